@@ -1,0 +1,9 @@
+"""The bundled models. Each is written on the public adapter, like any lab's."""
+
+# A bundled name, and either a module of this package or the path of a model file within it.
+BUNDLED = {
+    "context": "context",
+    "prototype": "prototype",
+    "perceptron": "perceptron",
+    "chrest": "chrest",
+}

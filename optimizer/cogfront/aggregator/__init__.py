@@ -1,0 +1,1 @@
+"""Turns proposals into tasks, and results into scores and fronts."""

@@ -1,0 +1,1 @@
+"""What moves messages between the optimizer, the aggregator and the workers."""

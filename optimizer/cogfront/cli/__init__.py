@@ -1,0 +1,29 @@
+"""The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from cogfront.cli import run
+from cogfront_adapter.errors import CogfrontError
+
+app = typer.Typer(
+    help="Fit rival cognitive theories to the same human data and see which survive.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+app.callback()(lambda: None)
+app.command()(run.run)
+
+
+def main() -> None:
+    try:
+        app()
+    except CogfrontError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(error.exit_status)
+    except OSError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""Measures of misfit between predictions and human data."""

@@ -1,0 +1,1 @@
+"""Everything asked and answered in a study, on disk."""

@@ -1,0 +1,1 @@
+"""The optimizer and its methods. Nothing here does I/O."""

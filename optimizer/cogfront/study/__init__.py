@@ -1,0 +1,1 @@
+"""What a study is, and how one is read from its files."""

@@ -1,0 +1,1 @@
+"""The versioned contract and the code generated from it."""
