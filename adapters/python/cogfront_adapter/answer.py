@@ -47,9 +47,12 @@ class Answer:
             raise Failed(f"{measure!r} has {got}, but the design has {target.shape[-1]} rows")
         target[...] = array
         if absent is not None:
-            if self._absent is None:
-                self._absent = np.zeros(self.values.shape, bool)
-            self._absent[where, index] = absent
+            self.mark_absent((where, index), absent)
+
+    def mark_absent(self, where: slice | tuple[int | slice, int], absent: Flags) -> None:
+        if self._absent is None:
+            self._absent = np.zeros(self.values.shape, bool)
+        self._absent[where] = absent
 
     def is_new_reason(self, reason: str) -> bool:
         """Only the first failure for each reason keeps its log."""

@@ -8,6 +8,8 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from typing import IO, Any
 
+import psutil
+
 Echo = Callable[[bytes], object]
 
 # Sums depend on how they are split among threads, and cogfront uses the cores itself.
@@ -41,6 +43,14 @@ class ProcessGroup:
             raise
         self._killing = threading.Lock()
 
+    def members(self) -> list[psutil.Process]:
+        """The command and its living descendants."""
+        if self.process.returncode is None:
+            with contextlib.suppress(psutil.Error):
+                command = psutil.Process(self.process.pid)
+                return [command, *command.children(recursive=True)]
+        return []
+
     def kill(self) -> None:
         with self._killing:
             if self._guard.returncode is None:  # until the guard is reaped, its id cannot name another group
@@ -69,6 +79,9 @@ class LogTail:
         self._tail = (self._tail + output[-_LOG_BYTES:])[-_LOG_BYTES:]
         if self._echo:
             self._echo(output)
+
+    def clear(self) -> None:
+        self._tail = b""
 
     def follow(self, stream: IO[bytes]) -> None:
         """Keep draining a pipe, so that its writer never blocks."""

@@ -58,6 +58,10 @@ class Slots:
             from cogfront_adapter.grpc_slot import GrpcSlot
 
             return GrpcSlot(source.location)
+        if source.kind == "command":
+            from cogfront_adapter.command.slot import CommandSlot
+
+            return CommandSlot(self._echo)
         from cogfront_adapter.python_slot import PythonSlot
 
         return PythonSlot(self._echo)
