@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from cogfront_adapter.answer import Answer
+from cogfront_adapter.command.model_file import ModelFile
 from cogfront_adapter.command.output import Reply
 from cogfront_adapter.errors import Broken, Failed, Refused
 from cogfront_adapter.experiment import Experiment, parse_experiment
@@ -22,9 +23,10 @@ BATCH_PROTOCOL = 1
 class Messages:
     """Each line is returned without its opening `{"id": ...,`."""
 
-    def __init__(self, request: pb.EvaluateRequest, parameters: dict[str, Parameter]) -> None:
+    def __init__(self, request: pb.EvaluateRequest, model: ModelFile) -> None:
         self._request = request
-        self._parameters = parameters
+        self._parameters = model.parameters
+        self._stochastic = model.table.stochastic
         self.answer = Answer(request)
         self.cells = self.answer.values[0].size if len(self.answer.values) else 0
         self._shared = _shared_keys(
@@ -40,8 +42,9 @@ class Messages:
     @functools.cached_property
     def setup(self) -> bytes:
         """What an adapter keeps from one batch to the next."""
-        layout = json.dumps([_layout(name, parameter) for name, parameter in self._parameters.items()]).encode()
-        return b'"setup":{%b,"rows":%d,"parameters":%b},' % (self._shared, self.answer.values.shape[2], layout)
+        layout = [_layout(name, parameter) for name, parameter in self._parameters.items()]
+        more = {"rows": self.answer.values.shape[2], "stochastic": self._stochastic, "parameters": layout}
+        return b'"setup":{%b,%b,' % (self._shared, json.dumps(more).encode()[1:])
 
     def batch(self, start: int, stop: int) -> bytes:
         return b'"count":%d,"numbers":"%b"}' % (stop - start, base64.b64encode(self._numbers[start:stop].tobytes()))

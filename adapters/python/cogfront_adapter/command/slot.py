@@ -44,7 +44,7 @@ class CommandSlot:
 
     def evaluate(self, source: Source, request: pb.EvaluateRequest) -> pb.EvaluateResponse:
         model, closings = self._load(source), self._closings
-        messages = Messages(request, model.parameters)
+        messages = Messages(request, model)
         done, positions = 0, request.genotypes * request.runs
         while done < positions:
             process = self._ready(model)

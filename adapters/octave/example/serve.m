@@ -1,0 +1,2 @@
+addpath(fullfile(getenv('COGFRONT_ADAPTERS'), 'octave'));
+cogfront_serve(@context);
