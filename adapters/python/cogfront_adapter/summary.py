@@ -14,21 +14,27 @@ class Summary(NamedTuple):
     runs: Floats  # how many have one
     spread: Floats  # their sample standard deviation; 0 for fewer than two
 
-    def take(self, cells: Integers | slice) -> "Summary":
-        return Summary(*(part[..., cells] for part in self))
+    def take(self, cells: Integers) -> "Summary":
+        return Summary(*(part.take(cells, axis=-1) for part in self))
 
 
 def summarise(values: Floats) -> Summary:
-    """Summarise genotypes x runs x cells, where NaN is no value. A genotype's result does not depend on the others."""
-    present = ~np.isnan(values)
+    """Summarise genotypes x runs x cells, where NaN is no value. No cell's result depends on the others, to the bit."""
     if values.shape[1] == 1:
-        return Summary(values[:, 0], present[:, 0].astype(float), np.zeros_like(values[:, 0]))
-    count = present.sum(axis=1, dtype=float)
+        return Summary(values[:, 0], 1.0 - np.isnan(values[:, 0]), np.zeros_like(values[:, 0]))
+    # With runs as the last axis, NumPy adds them up in one order whatever the numbers of genotypes and cells.
+    offsets = np.array(values.swapaxes(1, 2), order="C")
+    absent = np.isnan(offsets)
+    gaps = absent.any()
+    count = offsets.shape[2] - (absent.sum(axis=2, dtype=float) if gaps else np.zeros(offsets.shape[:2]))
     with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
         # Measuring from one of the values keeps the mean of equal values exact, so that ties stay ties.
-        origin = np.fmax.reduce(values, axis=1)
-        offsets = np.where(present, values - origin[:, None], 0.0)
-        shift = offsets.sum(axis=1) / count
-        squares = np.square(offsets, out=offsets).sum(axis=1) - count * shift**2
+        origin = np.take_along_axis(offsets, absent.argmin(axis=2, keepdims=True), axis=2)
+        offsets -= origin
+        if gaps:
+            offsets[absent] = 0
+        shift = offsets.sum(axis=2) / count
+        squares = np.square(offsets, out=offsets).sum(axis=2) - count * shift**2
         spread = np.where(count > 1, np.sqrt(np.maximum(squares, 0) / (count - 1)), 0.0)
-    return Summary(origin + shift, count, spread)
+        mean = origin[..., 0] + shift
+    return Summary(np.where(np.isfinite(mean), mean, np.nan), count, np.where(np.isfinite(spread), spread, 0.0))

@@ -1,0 +1,95 @@
+"""What a record says, gathered for the tables and figures."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from cogfront.aggregator.round import Entrant, OpenRound
+from cogfront.aggregator.search_run import searches_of
+from cogfront.aggregator.standing import Front, Standing
+from cogfront.criteria.dominance import nondominated
+from cogfront.record.record import Record
+from cogfront.record.search_log import SearchLog
+from cogfront.record.theory_log import HistoryRow, TheoryLog
+from cogfront.study.plan import Plan
+from cogfront.study.study import Study
+from cogfront_proto.arrays import Flags
+
+
+@dataclass
+class TheoryFindings:
+    name: str
+    search: str  # the name of its search in the record
+    plan: Plan | None
+    standing: Standing
+    front: Front  # in a fixed order: by the first criterion, then the next
+    on_global_front: Flags
+    history: list[HistoryRow]
+    finished: bool
+    converged: bool
+    stopped: str
+
+    @property
+    def provisional(self) -> bool:
+        """Whether the scores are still those that selected the genotypes, and so flatter them."""
+        return self.plan is not None and self.plan.stochastic and not self.standing.is_confirmed
+
+
+@dataclass
+class Findings:
+    study: Study
+    theories: list[TheoryFindings]
+    budgets: list[int]  # 0: until convergence
+    software: list[dict[str, str]]
+
+    @property
+    def finished(self) -> bool:
+        return all(theory.finished or theory.stopped for theory in self.theories)
+
+    @property
+    def scored(self) -> list[TheoryFindings]:
+        return [theory for theory in self.theories if len(theory.front)]
+
+
+def load_findings(folder: Path) -> Findings:
+    with Record(folder) as record:
+        return read_findings(record)
+
+
+def read_findings(record: Record) -> Findings:
+    study, budgets = record.study, record.fact("budgets")
+    theories = [
+        _theory(record, search, name, len(budgets)) for search, names in searches_of(study).items() for name in names
+    ]
+    findings = Findings(study, theories, budgets, record.fact("software"))
+    if scored := findings.scored:
+        flags = nondominated(np.vstack([theory.front.scores[:, study.front_columns] for theory in scored]))
+        for theory, own in zip(scored, np.split(flags, np.cumsum([len(t.front) for t in scored])[:-1]), strict=True):
+            theory.on_global_front = own
+    return findings
+
+
+def _theory(record: Record, search: str, name: str, budgets: int) -> TheoryFindings:
+    log, search_log = TheoryLog(record, name), SearchLog(record, search)
+    standing, plan, stopped, marks = Standing.load(log), log.plan(), log.stopped(), search_log.marks()
+    told, proposed, closed = search_log.counts()
+    finished = (
+        marks is not None and (marks.answered, marks.budgets, proposed) == (told, budgets, closed) and not stopped
+    )
+    front = standing.front
+    if stopped and plan and plan.stochastic:  # it will never be confirmed, and unconfirmed scores are no result
+        standing.is_confirmed, front = True, standing.confirmed
+    if len(front):
+        front = front.take(np.lexsort(front.scores[:, record.study.front_columns].T[::-1]))
+    converged = finished and marks is not None and bool(marks.converged)
+    return TheoryFindings(
+        name, search, plan, standing, front, np.zeros(len(front), bool), log.history(), finished, converged, stopped
+    )
+
+
+def recorded_round(record: Record, theory: str, number: int) -> OpenRound:
+    """A round with all that was answered in it, such as the predictions of a front's member."""
+    search, names = next(item for item in searches_of(record.study).items() if theory in item[1])
+    entrants = {name: Entrant(record.study, plan) for name in names if (plan := TheoryLog(record, name).plan())}
+    return OpenRound.load(entrants, SearchLog(record, search), number)
