@@ -1,20 +1,28 @@
 """What a record says, gathered for the tables and figures."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from cogfront.aggregator.round import Entrant, OpenRound
 from cogfront.aggregator.search_run import searches_of
 from cogfront.aggregator.standing import Front, Standing
-from cogfront.criteria.dominance import nondominated
+from cogfront.criteria.dominance import best_compromise, nondominated
 from cogfront.record.record import Record
 from cogfront.record.search_log import SearchLog
 from cogfront.record.theory_log import HistoryRow, TheoryLog
 from cogfront.study.plan import Plan
 from cogfront.study.study import Study
 from cogfront_proto.arrays import Flags
+
+
+class Best(NamedTuple):
+    score: float
+    error: float
+    member: int
 
 
 @dataclass
@@ -29,6 +37,24 @@ class TheoryFindings:
     finished: bool
     converged: bool
     stopped: str
+    held_out: list[int]  # among the criteria
+
+    def best(self, column: int) -> Best | None:
+        """Its lowest score on a criterion, if it has one.
+
+        A held-out criterion may play no part in choosing a genotype, so it is read from the compromise.
+        """
+        if not len(self.front):
+            return None
+        scores = self.front.scores[:, column]
+        member = self.compromise if column in self.held_out else int(scores.argmin())
+        score = float(scores[member])
+        return Best(score, float(self.front.errors[member, column]), member) if np.isfinite(score) else None
+
+    @cached_property
+    def compromise(self) -> int:
+        """The member that does best with all the criteria weighted equally, apart from those held out."""
+        return best_compromise(np.delete(self.front.scores, self.held_out, axis=1))
 
     @property
     def provisional(self) -> bool:
@@ -84,7 +110,17 @@ def _theory(record: Record, search: str, name: str, budgets: int) -> TheoryFindi
         front = front.take(np.lexsort(front.scores[:, record.study.front_columns].T[::-1]))
     converged = finished and marks is not None and bool(marks.converged)
     return TheoryFindings(
-        name, search, plan, standing, front, np.zeros(len(front), bool), log.history(), finished, converged, stopped
+        name=name,
+        search=search,
+        plan=plan,
+        standing=standing,
+        front=front,
+        on_global_front=np.zeros(len(front), bool),
+        history=log.history(),
+        finished=finished,
+        converged=converged,
+        stopped=stopped,
+        held_out=[column for column, criterion in enumerate(record.study.criteria) if criterion.held_out],
     )
 
 

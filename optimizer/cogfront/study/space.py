@@ -83,7 +83,8 @@ class Gene(BaseModel):
         if self.choices:
             return np.eye(len(self.choices)).take(np.abs(values - self.choices).argmin(axis=1), axis=0)
         if self.log:
-            return np.log(np.maximum(values, self.low) / self.low) / math.log(self.high / self.low)
+            decades: Floats = np.log(np.maximum(values, self.low) / self.low)
+            return decades / math.log(self.high / self.low)
         return (values - self.low) / ((self.levels - 1) * self.step if self.step else self.high - self.low)
 
 
