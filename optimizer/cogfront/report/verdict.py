@@ -50,7 +50,7 @@ def judge(findings: Findings) -> Verdict:
     for name in sorted(fronts, key=lambda name: -sums.value[name]):
         if not verdicts[name].margin.clear and not margin_of(name, needed).clear:
             needed.remove(name)
-    for name, verdict in verdicts.items():
+    for verdict in verdicts.values():
         if verdict.margin.clear:
             verdict.outcome = "survives"
         elif verdict.margin.value + STANDARD_ERRORS * verdict.margin.error > TOLERANCE:

@@ -25,7 +25,7 @@ def headline(verdict: Verdict) -> str:
         return "No theory has a score."
     if verdict.simplest:
         wins = "wins: it has" if len(verdict.simplest) == 1 else "tie: they have"
-        return f"{listed(verdict.simplest)} {wins} the fewest free parameters among the theories within noise of the best fit."
+        return f"{listed(verdict.simplest)} {wins} the fewest free parameters of those within noise of the best fit."
     survivors = [name for name, one in verdict.theories.items() if one.outcome == "survives"]
     tied = [name for name, one in verdict.theories.items() if one.outcome == "tied"]
     parts = [f"{listed(survivors)} {'survives' if len(survivors) == 1 else 'survive'}"] if survivors else []
@@ -67,9 +67,7 @@ def warnings(findings: Findings) -> list[str]:
         elif not theory.converged:
             lines.append(f"{theory.name} has not converged: it was still improving. Raise the budget and run again.")
         if len(theory.front) and (bounds := _at_bounds(theory, theory.compromise)):
-            lines.append(
-                f"{theory.name} fits best at the edge of its range, with {listed(bounds)}. A wider range may fit better."
-            )
+            lines.append(f"{theory.name} fits best at a bound, with {listed(bounds)}. A wider range may fit better.")
     return lines
 
 
