@@ -17,6 +17,13 @@ _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "NUMBA_NUM_THREADS"), "1"
 )
 _LOG_BYTES = 4000
+# A descendant can leave the group, as those of SBCL's RUN-PROGRAM do, so the guard also walks down from the command.
+_GUARD = """
+trap '' HUP INT TERM
+end() { kill -STOP "$1"; for child in $(pgrep -P "$1"); do end "$child"; done; kill -KILL "$1"; }
+read command && { read _; end "$command"; }
+kill -KILL 0
+"""
 
 
 class ProcessGroup:
@@ -28,7 +35,8 @@ class ProcessGroup:
 
     def __init__(self, command: Sequence[str], env: Mapping[str, str] | None = None, **popen: Any) -> None:
         self._guard = subprocess.Popen(
-            ["/bin/sh", "-c", "trap '' HUP INT TERM; read _; kill -KILL 0"],
+            ["/bin/sh", "-c", _GUARD],
+            bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -41,19 +49,27 @@ class ProcessGroup:
         except BaseException:
             self._guard.communicate()
             raise
+        assert self._guard.stdin
+        self._guard.stdin.write(b"%d\n" % self.process.pid)
         self._killing = threading.Lock()
+        self._seen: list[psutil.Process] = []
 
     def members(self) -> list[psutil.Process]:
-        """The command and its living descendants."""
+        """The command and its descendants, with any seen earlier that have since lost their parent."""
+        found = [member for member in self._seen if member.is_running()]
         if self.process.returncode is None:
             with contextlib.suppress(psutil.Error):
                 command = psutil.Process(self.process.pid)
-                return [command, *command.children(recursive=True)]
-        return []
+                found += [command, *command.children(recursive=True)]
+        self._seen = list(dict.fromkeys(found))
+        return self._seen
 
     def kill(self) -> None:
         with self._killing:
             if self._guard.returncode is None:  # until the guard is reaped, its id cannot name another group
+                for member in self.members():
+                    with contextlib.suppress(psutil.Error):
+                        member.kill()
                 with contextlib.suppress(ProcessLookupError, PermissionError):
                     os.killpg(self._guard.pid, signal.SIGKILL)
                 self._guard.communicate()

@@ -179,7 +179,7 @@ class CommandProcess:
             self.once = bool(self.once)
             return reply
         ending = f"the model {how_it_ended(self._process.returncode)}"
-        if self._has_read() or self._process.returncode < 0:
+        if self._has_read() or (self._process.returncode < 0 and not self.answers):
             raise Lost(ending + " without an answer" * (not self._process.returncode), self.log.text())
         raise Unread(f"{ending} before it read a request", self.log.text())
 
@@ -193,10 +193,12 @@ class CommandProcess:
         return int.from_bytes(waiting, sys.byteorder) < self._sent
 
     def _tick(self) -> None:
+        started = time.thread_time()
         self._bytes, cpu_seconds = self._usage()
         self._idle_ticks = self._idle_ticks + 1 if cpu_seconds == self._cpu_seconds else 0
         self._cpu_seconds = cpu_seconds
-        self._next_tick = time.monotonic() + _TICK_SECONDS
+        # Listing descendants is slow on a machine with many processes.
+        self._next_tick = time.monotonic() + max(_TICK_SECONDS, 100 * (time.thread_time() - started))
 
     def _is_asleep(self) -> bool:
         before = self._usage()[1]

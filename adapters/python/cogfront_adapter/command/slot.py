@@ -8,7 +8,7 @@ from cogfront_adapter.command.messages import BATCH_PROTOCOL, Messages, raise_if
 from cogfront_adapter.command.model_file import ModelFile
 from cogfront_adapter.command.output import Reply
 from cogfront_adapter.command.process import CommandProcess, Unread
-from cogfront_adapter.errors import Broken, Lost
+from cogfront_adapter.errors import Broken, Lost, Refused
 from cogfront_adapter.experiment import parse_experiment
 from cogfront_adapter.processes import Echo
 from cogfront_adapter.slot import Source
@@ -97,7 +97,9 @@ class CommandSlot:
         """Exchange one line, and return how many runs that settled."""
         if not self._takes_batches:
             reply = self._ask(process, messages.one_run(left.start), seconds, messages.cells)
-            if reply.get("batches") == BATCH_PROTOCOL and not process.once:
+            if reply.get("batches") == BATCH_PROTOCOL:
+                if process.once:
+                    raise Refused(f"{model.path}: once: an adapter does not need it. Use restart_after = 1 instead.")
                 self._takes_batches = True
                 return 0
             messages.take_run(left.start, reply, process.log)

@@ -1,0 +1,1 @@
+"""Tests a model against the contract from the outside, and reruns recorded work."""
