@@ -5,7 +5,7 @@ from importlib import import_module
 from cogfront.search.method import Method, Problem
 
 _METHODS = {
-    "auto": "nsga2:Nsga2",
+    "auto": "auto.method:Auto",
     "nsga2": "nsga2:Nsga2",
     "summed": "lane_gobet:Summed",
     "lane-gobet": "lane_gobet:LaneGobet",
