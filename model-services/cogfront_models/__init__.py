@@ -6,4 +6,8 @@ BUNDLED = {
     "prototype": "prototype",
     "perceptron": "perceptron",
     "chrest": "chrest",
+    "gcm": "gcm",
+    "additive-prototype": "additive_prototype",
+    "alcove": "alcove",
+    "q-learning": "q_learning",
 }

@@ -11,11 +11,11 @@ from cogfront_models.reading import (
     Floats,
     Integers,
     Table,
+    columns_setting,
     count_setting,
     flag_setting,
     folded,
     is_binary,
-    setting,
     word_setting,
 )
 
@@ -91,9 +91,7 @@ def read_attributes(experiment: Experiment, table: Table, labels: Sequence[str],
     """Values by [row, attribute]. Unless the settings list them, all columns but `labels` and the category count."""
     skipped = {"category", *map(folded, labels)}
     others = [name for name in table.columns if folded(name) not in skipped]
-    names = setting(
-        experiment, "attributes", others, _is_name_list, 'a list of different columns, such as ["a0", "a1"]'
-    )
+    names = columns_setting(experiment, "attributes", others)
     if not names:
         raise ValueError(f"{table.title} has no attribute columns; add some, or list them in the setting `attributes`")
     if binary:
@@ -101,9 +99,3 @@ def read_attributes(experiment: Experiment, table: Table, labels: Sequence[str],
     else:
         columns = [table.numbers(name, f"write a number, {_NOT_AN_ATTRIBUTE}") for name in names]
     return np.column_stack(columns)
-
-
-def _is_name_list(value: object) -> bool:
-    if not isinstance(value, list) or not all(isinstance(name, str) for name in value):
-        return False
-    return len(set(map(folded, value))) == len(value) > 0

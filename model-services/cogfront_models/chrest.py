@@ -69,7 +69,8 @@ def train(lesson: Lesson, seed: Integers, rho: Floats, measures: Sequence[str] =
     p_a, depth, errors = (np.zeros((runs, rows if name in measures else 0)) for name in ("p_a", "time", "errors"))
     learners = Learners(p_a, depth, errors, np.zeros(runs, np.int64), np.zeros(runs, np.int64))
     nodes = np.empty(1 + lesson.blocks * len(lesson.trained), network.NODE)  # at most one a trial
-    _train(lesson, seed, *floats(rho), nodes, learners)
+    (rho,) = floats(rho)
+    _train(lesson, seed, rho, nodes, learners)
     return learners
 
 

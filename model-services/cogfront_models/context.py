@@ -22,7 +22,8 @@ def similarity_rule(items: Floats, memory: Memory, w: Floats, c: Floats) -> Floa
     d = c * (differences(items, memory) @ w.T)  # [item i, example j, genotype]
     eta = np.exp(d.min(axis=1, keepdims=True) - d)  # the minimum cancels below, and keeps underflow from giving 0/0
     to_a, to_b = memory.in_a @ eta, memory.in_b @ eta
-    return to_a / (to_a + to_b)
+    p_a: Floats = to_a / (to_a + to_b)
+    return p_a
 
 
 @model(measures=MEASURES, version="1", batch=BATCH, check=binary_task)

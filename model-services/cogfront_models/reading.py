@@ -20,6 +20,10 @@ def folded(cell: object) -> str:
     return "" if cell is None else str(cell).strip().casefold()
 
 
+def _label(cell: object) -> object:
+    return folded(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+
 def _shown(value: object) -> str:
     return "empty" if value is None else json.dumps(value, ensure_ascii=False)
 
@@ -48,6 +52,12 @@ class Table:
 
     def cells(self, name: str) -> list[Any]:
         return self.columns[self.find(name)]
+
+    def labels(self, names: Sequence[str]) -> list[tuple[object, ...]]:
+        """Each row's cells in some columns, in a form that is equal wherever they mean the same."""
+        columns = [self.cells(name) for name in names]
+        rows = len(next(iter(self.columns.values()), []))
+        return [tuple(_label(column[row]) for column in columns) for row in range(rows)]
 
     def bad_cell(self, name: str, row: int, fix: str) -> ValueError:
         label = ", ".join(str(self.cells(column)[row]) for column in self.key)
@@ -85,11 +95,11 @@ def is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
 
 
-def count_setting(experiment: Experiment, name: str, default: int, most: int) -> int:
+def count_setting(experiment: Experiment, name: str, default: int, most: int, least: int = 1) -> int:
     def legal(value: Any) -> bool:
-        return is_number(value) and value == round(value) and 1 <= value <= most
+        return is_number(value) and value == round(value) and least <= value <= most
 
-    return int(setting(experiment, name, default, legal, f"a whole number from 1 to {most}"))
+    return int(setting(experiment, name, default, legal, f"a whole number from {least} to {most}"))
 
 
 def flag_setting(experiment: Experiment, name: str, default: bool) -> bool:
@@ -100,3 +110,12 @@ def word_setting(experiment: Experiment, name: str, words: Sequence[str]) -> str
     """One of `words`, the first by default."""
     expected = " or ".join(map(_shown, words))
     return folded(setting(experiment, name, words[0], lambda value: folded(value) in words, expected))
+
+
+def columns_setting(experiment: Experiment, name: str, default: list[str]) -> list[str]:
+    def legal(value: object) -> bool:
+        if not isinstance(value, list) or not all(isinstance(column, str) for column in value):
+            return False
+        return len(set(map(folded, value))) == len(value)
+
+    return list(setting(experiment, name, default, legal, "a list of different column names, in square brackets"))
