@@ -6,6 +6,7 @@ BUNDLED = {
     "prototype": "prototype",
     "perceptron": "perceptron",
     "chrest": "chrest",
+    "tower": "tower/model.toml",
     "gcm": "gcm",
     "additive-prototype": "additive_prototype",
     "alcove": "alcove",
