@@ -11,15 +11,25 @@ import numpy as np
 
 from cogfront_adapter import Experiment, Predictions, Real, model
 from cogfront_models import chrest_network as network
-from cogfront_models.category_task import MEASURES, A, binary_task
-from cogfront_models.chrest_network import NONE, ROOT, Nodes
+from cogfront_models.category_task import MEASURES, A, B, binary_task
+from cogfront_models.chrest_network import NONE, Index, Indices, Records
 from cogfront_models.ranges import Proportion, Seconds
 from cogfront_models.reading import Floats, Integers, word_setting
-from cogfront_models.simulation import BATCH, Bits, below, compiled, draw, floats, next_item, stream_of, uniform
+from cogfront_models.simulation import (
+    BATCH,
+    Bits,
+    below,
+    compiled_in_place,
+    draw,
+    floats,
+    next_item,
+    stream_of,
+    uniform,
+)
 
 
 class Lesson(NamedTuple):
-    symbols: Integers  # [row, attribute]
+    places: Records
     category: Integers
     trained: Integers
     blocks: int
@@ -45,7 +55,8 @@ def lesson_of(experiment: Experiment) -> Lesson:
     if word_setting(experiment, "encoding", ["plain", "tagged"]) == "tagged":
         symbols += 2 * np.arange(symbols.shape[1])
     guesses = word_setting(experiment, "no_answer", ["guess", "error"]) == "guess"
-    return Lesson(symbols, task.category, task.trained, task.blocks, task.to_criterion, task.shuffled, guesses)
+    places = network.number_patterns(symbols)
+    return Lesson(places, task.category, task.trained, task.blocks, task.to_criterion, task.shuffled, guesses)
 
 
 @model(measures=MEASURES, version="1", batch=BATCH, check=lesson_of)
@@ -58,7 +69,10 @@ def chrest(
     measures: Sequence[str] = MEASURES,
 ) -> Predictions:
     learners = train(lesson_of(experiment), seed, rho, measures)
-    predictions = {"p_a": learners.p_a, "time": r[:, None] + t[:, None] * learners.depth}
+    time = learners.depth
+    time *= t[:, None]
+    time += r[:, None]
+    predictions = {"p_a": learners.p_a, "time": time}
     if "errors" in measures:
         predictions["errors"] = binary_task(experiment).only_trained(learners.errors)
     return predictions
@@ -69,67 +83,64 @@ def train(lesson: Lesson, seed: Integers, rho: Floats, measures: Sequence[str] =
     p_a, depth, errors = (np.zeros((runs, rows if name in measures else 0)) for name in ("p_a", "time", "errors"))
     learners = Learners(p_a, depth, errors, np.zeros(runs, np.int64), np.zeros(runs, np.int64))
     nodes = np.empty(1 + lesson.blocks * len(lesson.trained), network.NODE)  # at most one a trial
+    node_of = np.empty(lesson.places["rest"].max() + 1, Index)
     (rho,) = floats(rho)
-    _train(lesson, seed, rho, nodes, learners)
+    _train(lesson, seed, rho, nodes, node_of, np.empty(2, np.int64), np.empty(len(lesson.trained), Index), learners)
     return learners
 
 
-@compiled
-def _train(lesson: Lesson, seed: Integers, rho: Floats, nodes: Nodes, out: Learners) -> None:
-    rows, length = lesson.symbols.shape
-    symbols = lesson.symbols.ravel()
-    order, labels = lesson.trained.copy(), np.empty(2, np.int64)
-    # A stimulus is sorted again only if the network has grown since it was last sorted.
-    node_of, size_when_sorted = np.empty(rows, np.int64), np.empty(rows, np.int64)
+@compiled_in_place
+def _train(
+    lesson: Lesson,
+    seed: Integers,
+    rho: Floats,
+    nodes: Records,
+    node_of: Indices,
+    labels: Integers,
+    order: Indices,
+    out: Learners,
+) -> None:
+    places = lesson.places
     scored = lesson.to_criterion or out.errors.size > 0
     for run in range(len(seed)):
-        stream, size, clock = stream_of(seed[run]), 1, 0
-        network.clear(nodes, ROOT)
-        labels[:] = network.UNKNOWN
-        size_when_sorted[:] = 0
+        stream, size, clock, number, chance = stream_of(seed[run]), 1, 0, 0, rho[run]
+        network.forget(nodes, node_of)
+        labels[A] = labels[B] = network.UNKNOWN
         for trial in range(len(order)):
             order[trial] = lesson.trained[trial]
-        for block in range(lesson.blocks):
+        for _ in range(lesson.blocks):
             perfect = True
             for trial in range(len(order)):
-                number = 2 * (block * len(order) + trial)
-                first, second = draw(stream, number), draw(stream, number + 1)
-                row = next_item(order, trial, first, lesson.shuffled)
-                start, label = row * length, lesson.category[row]
-                if size_when_sorted[row] != size:
-                    node_of[row], size_when_sorted[row] = network.sort(nodes, symbols, start, start + length), size
-                node = node_of[row]
+                number += 2
+                bits = draw(stream, number)
+                row = next_item(order, trial, bits, lesson.shuffled)
+                node, label = node_of[places[row, 0].rest], Index(lesson.category[row])
 
                 if scored:
                     said = network.answer(nodes, node, labels)
                     if said == NONE and lesson.guesses:
-                        said = int(below(second, 2) == Bits(1))
+                        said = int(below(draw(stream, number + 1), 2) == Bits(1))
                     perfect &= said == label
                     if out.errors.size:
                         out.errors[run, row] += said != label
 
-                spent = 0
-                if uniform(first) < rho[run]:
-                    spent = network.learn(nodes, size, node, symbols, start, start + length)
-                    size += spent == network.DISCRIMINATION_MS
-                if not spent and labels[label] != network.HAS_IMAGE and uniform(second) < rho[run]:
+                # A trial makes one change: to the stimuli, or else to the labels, or else to a naming link.
+                spent = network.learn(nodes, node_of, size, places, row, uniform(bits) < chance)
+                size += spent == network.DISCRIMINATION_MS
+                known = labels[label]
+                if known != network.HAS_IMAGE and (spent == 0) & (uniform(draw(stream, number + 1)) < chance):
                     labels[label] += 1
-                    new_node = labels[label] == network.HAS_NODE
-                    spent = network.DISCRIMINATION_MS if new_node else network.FAMILIARISATION_MS
-                if not spent:  # an unknown label sorts to its tree's root, which names nothing
-                    nodes[node].label = NONE if labels[label] == network.UNKNOWN else label
-                    spent = network.LINK_MS
-                clock += spent
+                    spent = network.DISCRIMINATION_MS if known == network.UNKNOWN else network.FAMILIARISATION_MS
+                links = spent == 0
+                named = NONE if known == network.UNKNOWN else label  # an unknown label sorts to a root: no name
+                nodes[node].label += links * (named - nodes[node].label)
+                clock += spent + links * network.LINK_MS
             if lesson.to_criterion and perfect:
                 break
 
         out.nodes[run], out.clock_ms[run] = size - 1, clock
-        for row in range(max(out.p_a.shape[1], out.depth.shape[1])):
-            node = node_of[row]
-            if size_when_sorted[row] != size:
-                node = network.sort(nodes, symbols, row * length, (row + 1) * length)
-            if out.p_a.size:
-                said = network.answer(nodes, node, labels)
-                out.p_a[run, row] = 0.5 if said == NONE and lesson.guesses else 1.0 * (said == A)
-            if out.depth.size:
-                out.depth[run, row] = nodes[node].depth
+        for row in range(out.p_a.shape[1]):
+            said = network.answer(nodes, node_of[places[row, 0].rest], labels)
+            out.p_a[run, row] = (said == A) + 0.5 * ((said == NONE) & lesson.guesses)
+        for row in range(out.depth.shape[1]):
+            out.depth[run, row] = nodes[node_of[places[row, 0].rest]].depth

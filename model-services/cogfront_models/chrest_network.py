@@ -1,9 +1,12 @@
-"""CHREST's long-term memory: a discrimination network of stimuli, with naming links to labels.
+"""CHREST's discrimination network of stimuli. The rules are those of Lane's Java CHREST of 2012.
 
-The rules are those of Lane's Java CHREST of 2012. Every sequence that a node holds is a stretch of some stimulus, so
-it is stored as a place and a length in `symbols`, the stimuli laid end to end. A pattern is `symbols[start:end]`.
+The only patterns ever sorted are stimuli and their endings. These are numbered in dictionary order, so those that
+begin with a given sequence form a span of numbers, and "is a prefix of" becomes a comparison. A table `node_of` holds
+the node to which each pattern sorts, and is corrected whenever a link is added.
 """
 
+from bisect import bisect_left
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,23 +15,31 @@ from numpy.typing import NDArray
 from cogfront_models.reading import Integers
 from cogfront_models.simulation import inlined
 
-NODE = np.dtype(
+Index = np.uint32
+Indices = NDArray[np.uint32]
+Records = NDArray[Any]
+
+# A place within a stimulus: before its first symbol, between two, or after its last.
+PLACE = np.dtype(
     [
-        (field, np.int32)
-        for field in (
-            "test",  # on the link that leads here
-            "test_length",
-            "contents_length",  # the contents are the tests on the path, and so the start of whatever sorts here
-            "image",
-            "image_length",
-            "depth",
-            "first_child",
-            "next_sibling",
-            "label",  # the naming link
-        )
+        ("rest", Index),  # the pattern from here on
+        ("prefix_from", Index),  # the span of patterns that begin with the symbols before here
+        ("prefix_to", Index),
+        ("symbol_from", Index),  # the span of patterns that begin with the next symbol
+        ("symbol_to", Index),
     ]
 )
-Nodes = NDArray[Any]
+NODE = np.dtype(
+    [
+        ("parent", Index),
+        ("depth", Index),
+        ("contents_length", Index),
+        ("image_length", Index),
+        ("image_from", Index),  # the span of patterns that begin with the image
+        ("image_to", Index),
+        ("label", np.int64),  # the naming link
+    ]
+)
 
 ROOT, NONE = 0, -1
 DISCRIMINATION_MS, FAMILIARISATION_MS, LINK_MS = 10_000, 2_000, 10_000
@@ -37,78 +48,84 @@ DISCRIMINATION_MS, FAMILIARISATION_MS, LINK_MS = 10_000, 2_000, 10_000
 UNKNOWN, HAS_NODE, HAS_IMAGE = 0, 1, 2
 
 
-@inlined
-def clear(nodes: Nodes, index: int) -> None:
-    node = nodes[index]
-    node.contents_length = node.image = node.image_length = node.depth = 0
-    node.first_child = node.label = NONE
+def number_patterns(symbols: Integers) -> Records:
+    """The places, by [stimulus, symbols passed]."""
+    stimuli = ["".join(map(chr, row)) for row in symbols.tolist()]
+    cuts = range(symbols.shape[1] + 1)
+    patterns = sorted({stimulus[cut:] for stimulus in set(stimuli) for cut in cuts})
+
+    @cache
+    def span(prefix: str) -> tuple[int, int]:
+        return bisect_left(patterns, prefix), bisect_left(patterns, prefix + chr(0x10FFFF))
+
+    @cache
+    def places(text: str) -> Records:
+        cells = [(bisect_left(patterns, text[cut:]), *span(text[:cut]), *span(text[cut : cut + 1])) for cut in cuts]
+        return np.array(cells, PLACE)
+
+    return np.array([places(stimulus) for stimulus in stimuli], PLACE)
 
 
 @inlined
-def _is_prefix(symbols: Integers, place: int, length: int, start: int, end: int) -> bool:
-    if length > end - start:
-        return False
-    offset = 0
-    while offset < length and symbols[place + offset] == symbols[start + offset]:
-        offset += 1
-    return offset == length
+def forget(nodes: Records, node_of: Indices) -> None:
+    """Leave only the root, whose image begins no pattern."""
+    root = nodes[ROOT]
+    root.depth = root.contents_length = root.image_length = root.image_from = root.image_to = 0
+    root.label = NONE
+    for pattern in range(len(node_of)):
+        node_of[pattern] = ROOT
 
 
 @inlined
-def sort(nodes: Nodes, symbols: Integers, start: int, end: int) -> int:
-    """The node that a pattern reaches by taking, at each node, the first link whose test begins what is left."""
-    reached, child = ROOT, nodes[ROOT].first_child
-    while child != NONE and start < end:
-        node = nodes[child]
-        if _is_prefix(symbols, node.test, node.test_length, start, end):
-            start += node.test_length
-            reached, child = child, node.first_child
-        else:
-            child = node.next_sibling
-    return reached
+def _add_child(nodes: Records, node_of: Indices, new: int, parent: int, length: int, low: int, high: int) -> None:
+    """Add a node whose contents, of `length` symbols, begin the patterns from `low` up to `high`."""
+    child, depth = nodes[new], nodes[parent].depth
+    child.parent, child.depth, child.contents_length, child.label = parent, depth + 1, length, NONE
+    if parent == ROOT:
+        child.image_length, child.image_from, child.image_to = 0, 0, len(node_of)
+    else:
+        child.image_length, child.image_from, child.image_to = length, low, high
+    # The new link is tried first, so it takes every pattern that fits it and passes through the parent.
+    for pattern in range(low, high):
+        above = node_of[pattern]
+        while nodes[above].depth > depth:
+            above = nodes[above].parent
+        node_of[pattern] = new if above == parent else node_of[pattern]
 
 
 @inlined
-def _add_child(nodes: Nodes, size: int, parent: int, test: int, test_length: int) -> None:
-    clear(nodes, size)
-    above, child = nodes[parent], nodes[size]
-    child.test, child.test_length = test, test_length
-    child.contents_length = above.contents_length + test_length
-    child.depth = above.depth + 1
-    child.next_sibling = above.first_child
-    above.first_child = size
-    if parent != ROOT:
-        child.image, child.image_length = test - above.contents_length, child.contents_length
+def learn(nodes: Records, node_of: Indices, new: int, places: Records, row: int, willing: bool) -> int:
+    """One learning step on a stimulus, if `willing`. Returns its time, which is 0 if nothing changed.
 
-
-@inlined
-def learn(nodes: Nodes, size: int, reached: int, symbols: Integers, start: int, end: int) -> int:
-    """One learning step on a pattern that sorts to `reached`. Returns its time: 0 if nothing changed.
-
-    A step that takes DISCRIMINATION_MS has added node number `size`.
+    A step that takes DISCRIMINATION_MS has added node number `new`.
     """
+    pattern = places[row, 0].rest
+    reached = node_of[pattern]
     node = nodes[reached]
-    if reached == ROOT or not _is_prefix(symbols, node.image, node.image_length, start, end):
-        rest = start + node.contents_length
-        chunk = sort(nodes, symbols, rest, end)
-        if chunk == ROOT:
-            _add_child(nodes, size, ROOT, rest, 1)
+    fits = (node.image_from <= pattern) & (pattern < node.image_to)
+    unfinished = node.image_length < places.shape[1] - 1
+    following = places[row, node.image_length if fits else node.contents_length]
+    chunk = node_of[following.rest]
+    if willing & ((not fits) | (unfinished & (chunk == ROOT))):
+        if chunk == ROOT:  # the next symbol must first be learnt by itself
+            _add_child(nodes, node_of, new, ROOT, 1, following.symbol_from, following.symbol_to)
         else:
-            _add_child(nodes, size, reached, rest, nodes[chunk].contents_length)
+            length = node.contents_length + nodes[chunk].contents_length
+            _add_child(
+                nodes, node_of, new, reached, length, places[row, length].prefix_from, places[row, length].prefix_to
+            )
         return DISCRIMINATION_MS
-    following = start + node.image_length
-    if following == end:
-        return 0
-    if sort(nodes, symbols, following, following + 1) == ROOT:
-        _add_child(nodes, size, ROOT, following, 1)
-        return DISCRIMINATION_MS
-    node.image = start
-    node.image_length += 1
-    return FAMILIARISATION_MS
+    # Familiarise. This is arithmetic, since a branch on chance would often be mispredicted.
+    grows = willing & unfinished
+    node.image_length += grows
+    end = places[row, node.image_length]
+    node.image_from += grows * (end.prefix_from - node.image_from)
+    node.image_to -= grows * (node.image_to - end.prefix_to)
+    return int(grows * FAMILIARISATION_MS)
 
 
 @inlined
-def answer(nodes: Nodes, reached: int, labels: Integers) -> int:
+def answer(nodes: Records, reached: int, labels: Integers) -> int:
     """The category that a node names, or NONE."""
     label: int = nodes[reached].label
-    return label if label != NONE and labels[label] == HAS_IMAGE else NONE
+    return label if labels[max(label, 0)] == HAS_IMAGE else NONE

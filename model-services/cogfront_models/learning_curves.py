@@ -35,6 +35,7 @@ def problems(experiment: Experiment) -> list[Problem]:
     fix = f"write a whole number from 1 to {MOST_BLOCKS}"
     block = design.numbers("block", fix, lambda value: value.is_integer() and 1 <= value <= MOST_BLOCKS)
     naming = [name for name in design.key if folded(name) != "block"]
+    members = _rows_by_label(table, naming)
     category = read_categories(table)
     values = read_attributes(experiment, table, [*naming, *_NAME_COLUMNS], binary=False)
     schedule = (
@@ -42,7 +43,6 @@ def problems(experiment: Experiment) -> list[Problem]:
         count_setting(experiment, "split_blocks", 0, MOST_BLOCKS, least=0),
         is_shuffled(experiment),
     )
-    members = _rows_by_label(table, naming)
     found = []
     for label, rows in _rows_by_label(design, naming).items():
         trained = [row for row in members[label] if category[row] != TRANSFER]

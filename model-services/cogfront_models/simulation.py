@@ -11,8 +11,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numpy.typing import NDArray
 
-from cogfront_models.reading import Floats, Integers
+from cogfront_models.reading import Floats
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Bits = np.uint64
@@ -20,16 +21,21 @@ Bits = np.uint64
 BATCH = 10_000
 
 
-def compiled(function: Function) -> Function:
+def compiled(function: Function, **options: bool) -> Function:
     try:
-        return cast(Function, numba.njit(function, cache=True, error_model="numpy"))
+        return cast(Function, numba.njit(function, cache=True, error_model="numpy", **options))
     except RuntimeError:  # neither this folder nor the user's cache folder can be written
-        return cast(Function, numba.njit(function, error_model="numpy"))
+        return cast(Function, numba.njit(function, error_model="numpy", **options))
+
+
+def compiled_in_place(function: Function) -> Function:
+    """For a function that makes no arrays. Counting references to those it passes on would be most of its time."""
+    return compiled(function, _nrt=False)
 
 
 def inlined(function: Function) -> Function:
-    """For a step of an inner loop, where the cost of a call would show."""
-    return cast(Function, numba.njit(function, error_model="numpy", forceinline=True))
+    """For a step of an inner loop, where the cost of a call would show. It may make no arrays."""
+    return cast(Function, numba.njit(function, error_model="numpy", forceinline=True, _nrt=False))
 
 
 def floats(*arrays: Floats) -> list[Floats]:
@@ -68,9 +74,10 @@ def below(bits: Bits, limit: int) -> Bits:
 
 
 @inlined
-def next_item(order: Integers, trial: int, bits: Bits, shuffled: bool) -> int:
+def next_item(order: NDArray[np.integer], trial: int, bits: Bits, shuffled: bool) -> int:
     """The item for a block's trial, by one step of a Fisher-Yates shuffle of `order`."""
     if shuffled:
         other = Bits(trial) + below(bits, len(order) - trial)
         order[trial], order[other] = order[other], order[trial]
-    return int(order[trial])
+    item: int = order[trial]
+    return item
