@@ -28,7 +28,8 @@
   (pull-apart)
   (push-together 0)
   (pull-apart)
-  (assert (equal (loop for name in '("attempts" "errors" "taken_apart") collect (measure *run* name "whole")) '(3 2 1))))
+  (assert (equal (loop for name in '("attempts" "errors" "taken_apart") collect (measure *run* name "whole"))
+                 '(3 2 1))))
 
 (deftest a-tally-closes-when-its-layer-is-stacked
   (loop for size in '(6 5) for seconds in '(3d0 4d0)

@@ -23,7 +23,8 @@
         (format t "~a~{~13,1f~}~%" row (loop for (name) in *measures* collect (measure run name row)))))))
 
 (defun print-table (&key (towers 10000))
-  (format t "| Setting | Towers finished of ~d | Tries for 10 sets of three | The paper's tries | Eye and hand |~%" towers)
+  (format t "| Setting | Towers finished of ~d | Tries for 10 sets of three | The paper's tries | Eye and hand |~%"
+          towers)
   (format t "| --- | --- | --- | --- | --- |~%")
   (loop for (name published . options) in *table-2*
         for parameters = (apply #'make-parameters options)
@@ -52,7 +53,8 @@
          (name (subseq word 0 split))
          (text (subseq word (min (1+ split) (length word))))
          (type (second (or (assoc name options :test #'string=)
-                           (usage-error "there is no option '~a'. Use one of ~{~a~^, ~}." name (mapcar #'car options)))))
+                           (usage-error "there is no option '~a'. Use one of ~{~a~^, ~}."
+                                        name (mapcar #'car options)))))
          (value (cond ((string= text "true") t)
                       ((string= text "false") nil)
                       ((every (lambda (char) (find char "0123456789.-+e")) text)
@@ -62,7 +64,7 @@
     (unless (typep value type)
       (if (eq type 'boolean)
           (usage-error "~a must be true or false, not '~a'." name text)
-          (usage-error "~a must be a ~:[~;whole ~]number from ~f~@[ to ~f~], not '~a'."
+          (usage-error "~a must be a ~:[number from ~f to ~f~;whole number from ~d up~*~], not '~a'."
                        name (eq (first type) 'integer) (second type) (third type) text)))
     (list (intern (string-upcase (substitute #\- #\_ name)) :keyword)
           (if (and (consp type) (eq (first type) 'real)) (coerce value 'double-float) value))))
