@@ -1,0 +1,1 @@
+"""Reads the tables that a study names: text files, workbooks and data frames."""

@@ -1,0 +1,45 @@
+"""Reads CSV and TSV files."""
+
+import csv
+import io
+import itertools
+import re
+from collections import Counter
+from pathlib import Path
+
+from cogfront.study.tables.grid import HEAD_ROWS, MOST_BYTES, Grid, check_size
+from cogfront_adapter.errors import InputError
+from cogfront_adapter.text_file import read_text
+
+_DELIMITERS = "\t;,"  # a tie goes to the first, since commas may be decimal ones
+_EXCEL_HINT = re.compile(r'"?sep=([,;|\t])"?(?=[\r\n])')
+
+
+def read_text_grid(path: Path, delimiter: str | None) -> Grid:
+    text = read_text(path, MOST_BYTES)
+    lines = max(text.count("\n"), text.count("\r"), 1)
+    check_size(str(path), lines, 0)
+    if hint := _EXCEL_HINT.match(text):
+        text, delimiter = text[hint.end() :], delimiter or hint[1]
+    rows: list[list[str]] = []
+    try:
+        head = list(itertools.islice(io.StringIO(text[: 1 << 20], newline=""), HEAD_ROWS))
+        delimiter = delimiter or _delimiter(head)
+        check_size(str(path), lines, text.count(delimiter) // lines + 1)
+        rows.extend(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error as error:
+        raise InputError(
+            f"{path}, row {len(rows) + 1}: cannot be split into cells ({error}). Look for a stray or unclosed quote."
+        ) from None
+    return Grid(str(path), rows, delimiter)
+
+
+def _delimiter(head: list[str]) -> str:
+    """The one that splits the most lines alike. csv.Sniffer is misled by titles and decimal commas."""
+
+    def agreement(delimiter: str) -> int:
+        widths = Counter(re.sub(r'"[^"]*"', "", line).count(delimiter) for line in head)
+        return max((count for width, count in widths.items() if width), default=0)
+
+    best = max(_DELIMITERS, key=agreement)
+    return best if agreement(best) else ","

@@ -1,0 +1,94 @@
+"""Reads a sheet of an xlsx workbook."""
+
+import io
+import re
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from cogfront.study.tables.cells import Cell, folded
+from cogfront.study.tables.grid import MOST_BYTES, Grid, check_size
+from cogfront_adapter.errors import InputError, suggest
+from cogfront_adapter.text_file import read_bytes
+
+_MOST_UNPACKED_BYTES = 4 * MOST_BYTES
+_EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
+_ERROR = re.compile(rb' t="e"[^>]*>(?:<f[^>]*/>|<f[^>]*>[^<]*</f>)?<v>([^<]*)')
+_UNCOMPUTED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
+_ADDRESS = re.compile(rb' r="([A-Z]+)(\d+)"')
+_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError, LookupError, EOFError)
+
+
+def read_workbook_grid(path: Path, sheet: str | None) -> Grid:
+    content = read_bytes(path, MOST_BYTES)
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if sum(part.file_size for part in archive.infolist()) > _MOST_UNPACKED_BYTES:
+                raise InputError(f"{path}: unpacks to more than {_MOST_UNPACKED_BYTES >> 20} MB. Save it as CSV.")
+            book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+            sheet = _choose_sheet(path, book, archive, sheet)
+            name, xml = f"{path}, sheet {sheet!r}", _sheet_xml(archive, sheet)
+        if extent := _EXTENT.search(xml, 0, 4096):
+            check_size(name, int(extent[2]), _column_index(extent[1]) + 1)
+        cells = book.get_sheet_by_name(sheet)
+        rows = [
+            [cell if type(cell) in (float, str) else _other_cell(cell) for cell in row]
+            for row in cells.to_python(skip_empty_area=False)
+        ]
+        _mark_unreadable(rows, xml)
+    except (*_DAMAGE, OSError, ValueError, RuntimeError) as error:
+        raise InputError(f"{path}: cannot be read as a workbook ({error}). Save it again as .xlsx or CSV.") from None
+    for (top, left), (bottom, _) in cells.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+    return Grid(name, rows)  # type: ignore[arg-type]
+
+
+def _choose_sheet(path: Path, book: CalamineWorkbook, archive: zipfile.ZipFile, wanted: str | None) -> str:
+    sheets = [one for one in book.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet]
+    names = [one.name for one in sheets]
+    if wanted is not None:
+        for name in names:
+            if folded(name) == folded(wanted):
+                return name
+        raise InputError(f"{path}: has no sheet {wanted!r}. {suggest(wanted, names)}")
+    if len(names) > 1:
+        visible = (one.name for one in sheets if one.visible == SheetVisibleEnum.Visible)
+        names = [name for name in visible if re.search(rb"[<:](v|is)>", _sheet_xml(archive, name))] or names[:1]
+    if len(names) > 1:
+        raise InputError(f"{path}: has several sheets. Choose one with `sheet`: {', '.join(names)}.")
+    return names[0]
+
+
+def _sheet_xml(archive: zipfile.ZipFile, sheet: str) -> bytes:
+    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    links = {one.get("name"): link for one in sheets for key, link in one.items() if key.endswith("}id")}
+    relations = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    target = {one.get("Id"): one.attrib["Target"] for one in relations}[links[sheet]]
+    return archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
+
+
+def _mark_unreadable(rows: list[list[Any]], xml: bytes) -> None:
+    """calamine gives #DIV/0!, and a formula with no stored result, as an empty cell, which means "not measured"."""
+    for match in (*_ERROR.finditer(xml), *_UNCOMPUTED.finditer(xml)):
+        tag = xml[xml.rfind(b"<c ", 0, match.start()) : match.end()]
+        if (address := _ADDRESS.search(tag)) and b't="str"' not in tag:
+            row, column = int(address[2]) - 1, _column_index(address[1])
+            rows.extend([""] * len(rows[0] if rows else "") for _ in range(row + 1 - len(rows)))
+            for cells in rows if column >= len(rows[0]) else ():
+                cells.extend([""] * (column + 1 - len(cells)))
+            rows[row][column] = match[1].decode() if match.groups() else "#UNCALCULATED!"
+
+
+def _column_index(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters))) - 1
+
+
+def _other_cell(cell: object) -> Cell:
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    return float(cell) if isinstance(cell, int) else str(cell)
