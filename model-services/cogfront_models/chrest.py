@@ -22,6 +22,7 @@ from cogfront_models.simulation import (
     compiled_in_place,
     draw,
     floats,
+    inlined,
     next_item,
     stream_of,
     uniform,
@@ -82,11 +83,21 @@ def train(lesson: Lesson, seed: Integers, rho: Floats, measures: Sequence[str] =
     runs, rows = len(seed), len(lesson.category)
     p_a, depth, errors = (np.zeros((runs, rows if name in measures else 0)) for name in ("p_a", "time", "errors"))
     learners = Learners(p_a, depth, errors, np.zeros(runs, np.int64), np.zeros(runs, np.int64))
-    nodes = np.empty(1 + lesson.blocks * len(lesson.trained), network.NODE)  # at most one a trial
+    nodes = np.empty(2 + lesson.blocks * len(lesson.trained), network.NODE)  # the root, a spare, one a trial
     node_of = np.empty(lesson.places["rest"].max() + 1, Index)
     (rho,) = floats(rho)
     _train(lesson, seed, rho, nodes, node_of, np.empty(2, np.int64), np.empty(len(lesson.trained), Index), learners)
     return learners
+
+
+@inlined
+def _has_mastered(lesson: Lesson, nodes: Records, node_of: Indices, labels: Integers) -> bool:
+    for row in lesson.trained:
+        if not network.is_familiar(nodes, node_of, lesson.places, row):
+            return False
+        if network.answer(nodes, node_of[lesson.places[row, 0].rest], labels) != lesson.category[row]:
+            return False
+    return True
 
 
 @compiled_in_place
@@ -101,6 +112,7 @@ def _train(
     out: Learners,
 ) -> None:
     places = lesson.places
+    spare = Index(len(nodes) - 1)  # takes the link when a trial makes none, which saves a branch
     scored = lesson.to_criterion or out.errors.size > 0
     for run in range(len(seed)):
         stream, size, clock, number, chance = stream_of(seed[run]), 1, 0, 0, rho[run]
@@ -108,7 +120,7 @@ def _train(
         labels[A] = labels[B] = network.UNKNOWN
         for trial in range(len(order)):
             order[trial] = lesson.trained[trial]
-        for _ in range(lesson.blocks):
+        for blocks_left in range(lesson.blocks - 1, -1, -1):
             perfect = True
             for trial in range(len(order)):
                 number += 2
@@ -125,17 +137,20 @@ def _train(
                         out.errors[run, row] += said != label
 
                 # A trial makes one change: to the stimuli, or else to the labels, or else to a naming link.
-                spent = network.learn(nodes, node_of, size, places, row, uniform(bits) < chance)
+                spent = network.learn(nodes, node_of, size, places, row, uniform(bits), chance)
                 size += spent == network.DISCRIMINATION_MS
                 known = labels[label]
-                if known != network.HAS_IMAGE and (spent == 0) & (uniform(draw(stream, number + 1)) < chance):
+                if known != network.HAS_IMAGE and uniform(draw(stream, number + 1)) < chance * (spent == 0):
                     labels[label] += 1
                     spent = network.DISCRIMINATION_MS if known == network.UNKNOWN else network.FAMILIARISATION_MS
                 links = spent == 0
                 named = NONE if known == network.UNKNOWN else label  # an unknown label sorts to a root: no name
-                nodes[node].label += links * (named - nodes[node].label)
+                nodes[node if links else spare].label = named
                 clock += spent + links * network.LINK_MS
             if lesson.to_criterion and perfect:
+                break
+            if not lesson.to_criterion and _has_mastered(lesson, nodes, node_of, labels):
+                clock += blocks_left * len(order) * network.LINK_MS  # all that is left is to make the same links again
                 break
 
         out.nodes[run], out.clock_ms[run] = size - 1, clock

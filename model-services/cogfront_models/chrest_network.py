@@ -35,8 +35,7 @@ NODE = np.dtype(
         ("depth", Index),
         ("contents_length", Index),
         ("image_length", Index),
-        ("image_from", Index),  # the span of patterns that begin with the image
-        ("image_to", Index),
+        ("image_row", Index),  # the image is the start of this stimulus
         ("label", np.int64),  # the naming link
     ]
 )
@@ -68,60 +67,75 @@ def number_patterns(symbols: Integers) -> Records:
 
 @inlined
 def forget(nodes: Records, node_of: Indices) -> None:
-    """Leave only the root, whose image begins no pattern."""
+    """Leave only the root."""
     root = nodes[ROOT]
-    root.depth = root.contents_length = root.image_length = root.image_from = root.image_to = 0
+    root.depth = root.contents_length = root.image_length = root.image_row = 0
     root.label = NONE
     for pattern in range(len(node_of)):
         node_of[pattern] = ROOT
 
 
 @inlined
-def _add_child(nodes: Records, node_of: Indices, new: int, parent: int, length: int, low: int, high: int) -> None:
+def _add_child(
+    nodes: Records, node_of: Indices, new: int, parent: int, row: int, length: int, low: int, high: int
+) -> None:
     """Add a node whose contents, of `length` symbols, begin the patterns from `low` up to `high`."""
     child, depth = nodes[new], nodes[parent].depth
     child.parent, child.depth, child.contents_length, child.label = parent, depth + 1, length, NONE
-    if parent == ROOT:
-        child.image_length, child.image_from, child.image_to = 0, 0, len(node_of)
-    else:
-        child.image_length, child.image_from, child.image_to = length, low, high
+    child.image_row, child.image_length = row, 0 if parent == ROOT else length
     # The new link is tried first, so it takes every pattern that fits it and passes through the parent.
     for pattern in range(low, high):
         above = node_of[pattern]
-        while nodes[above].depth > depth:
+        while above != parent and nodes[above].depth > depth:
             above = nodes[above].parent
-        node_of[pattern] = new if above == parent else node_of[pattern]
+        if above == parent:
+            node_of[pattern] = new
 
 
 @inlined
-def learn(nodes: Records, node_of: Indices, new: int, places: Records, row: int, willing: bool) -> int:
-    """One learning step on a stimulus, if `willing`. Returns its time, which is 0 if nothing changed.
+def learn(nodes: Records, node_of: Indices, new: int, places: Records, row: int, luck: float, rho: float) -> int:
+    """One learning step on a stimulus, if `luck` < `rho`. Returns its time, which is 0 if nothing changed.
 
     A step that takes DISCRIMINATION_MS has added node number `new`.
     """
     pattern = places[row, 0].rest
     reached = node_of[pattern]
     node = nodes[reached]
-    fits = (node.image_from <= pattern) & (pattern < node.image_to)
+    image = places[node.image_row, node.image_length]
+    fits = (image.prefix_from <= pattern) & (pattern < image.prefix_to) & (reached != ROOT)
     unfinished = node.image_length < places.shape[1] - 1
-    following = places[row, node.image_length if fits else node.contents_length]
-    chunk = node_of[following.rest]
-    if willing & ((not fits) | (unfinished & (chunk == ROOT))):
+    unknown = node_of[places[row, node.image_length].rest] == ROOT
+    if luck < rho * ((not fits) | (unfinished & unknown)):  # with `and`, it would branch on chance at every trial
+        following = places[row, node.image_length if fits else node.contents_length]
+        chunk = node_of[following.rest]
         if chunk == ROOT:  # the next symbol must first be learnt by itself
-            _add_child(nodes, node_of, new, ROOT, 1, following.symbol_from, following.symbol_to)
+            _add_child(nodes, node_of, new, ROOT, row, 1, following.symbol_from, following.symbol_to)
         else:
             length = node.contents_length + nodes[chunk].contents_length
             _add_child(
-                nodes, node_of, new, reached, length, places[row, length].prefix_from, places[row, length].prefix_to
+                nodes,
+                node_of,
+                new,
+                reached,
+                row,
+                length,
+                places[row, length].prefix_from,
+                places[row, length].prefix_to,
             )
         return DISCRIMINATION_MS
-    # Familiarise. This is arithmetic, since a branch on chance would often be mispredicted.
+    # Familiarise. There is no branch here, since one on chance would often be mispredicted.
+    willing = luck < rho
     grows = willing & unfinished
     node.image_length += grows
-    end = places[row, node.image_length]
-    node.image_from += grows * (end.prefix_from - node.image_from)
-    node.image_to -= grows * (node.image_to - end.prefix_to)
+    node.image_row = Index(row) if willing else node.image_row
     return int(grows * FAMILIARISATION_MS)
+
+
+@inlined
+def is_familiar(nodes: Records, node_of: Indices, places: Records, row: int) -> bool:
+    """Whether a stimulus sorts to a node whose image is that whole stimulus, so that learning would change nothing."""
+    node = nodes[node_of[places[row, 0].rest]]
+    return bool(node.image_length == places.shape[1] - 1 and places[node.image_row, 0].rest == places[row, 0].rest)
 
 
 @inlined

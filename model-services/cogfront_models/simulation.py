@@ -3,7 +3,8 @@
 Draw number n of a run is a function of the run's seed and n alone (SplitMix64; Steele, Lea & Flood 2014). So a run
 cannot depend on its batch, and two genotypes with one seed meet the same trials in the same order.
 
-Numba renews a cached function only when its own file changes. After editing this file, delete `__pycache__`.
+Numba renews a cached function only when its own file changes. After editing an `inlined` function that
+another file calls, delete `__pycache__`.
 """
 
 from collections.abc import Callable
