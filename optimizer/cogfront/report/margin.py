@@ -22,6 +22,10 @@ class ScaledFront(NamedTuple):
     scores: Floats  # members x criteria, in units of each criterion's scale
     resamples: Floats | None  # members x resamples x criteria
 
+    @property
+    def doubt(self) -> Floats:
+        return np.zeros_like(self.scores) if self.resamples is None else 3 * self.resamples.std(axis=1)
+
 
 class Margin(NamedTuple):
     value: float  # infinite if no rival can be scored on some criterion
@@ -41,10 +45,11 @@ def margin(own: ScaledFront, rivals: Sequence[ScaledFront]) -> Margin:
     owner = np.repeat(np.arange(len(rivals)), [len(rival.scores) for rival in rivals])
     reach = np.array([np.ptp(rival.scores, axis=0) * (len(rival.scores) >= _WELL_SAMPLED) for rival in rivals])
 
-    leads = np.full((len(own.scores), len(scores)), -np.inf)
-    for criterion in range(scores.shape[1]):
-        np.maximum(leads, scores[:, criterion] - own.scores[:, criterion, None], out=leads)
-    opponents = np.argsort(leads, axis=1, kind="stable")[:, :_OPPONENTS]
+    opponents = _hardest(own.scores, scores, _OPPONENTS)
+    if any(front.resamples is not None for front in (own, *rivals)):
+        # Where several opponents tie, those that would still hold after an unlucky draw are the ones that matter.
+        unlucky = np.vstack([rival.scores + rival.doubt for rival in rivals])
+        opponents = np.hstack([opponents, _hardest(own.scores - own.doubt, unlucky, _OPPONENTS // 4)])
     first, second = (opponents[:, side] for side in np.triu_indices(opponents.shape[1]))
     close = (np.abs(scores[first] - scores[second]) <= _WIDEST_BRIDGE * reach[owner[first]] + TOLERANCE).all(axis=2)
     second = np.where(close & (owner[first] == owner[second]), second, first)
@@ -59,6 +64,14 @@ def margin(own: ScaledFront, rivals: Sequence[ScaledFront]) -> Margin:
     ends = (_resamples(rivals, end[top], count) for end in (first, second))
     resampled = _leads(_resamples([own], top, count), *ends).max(axis=1)
     return Margin(value, float(resampled.std()), float((resampled - resampled.mean() + value > TOLERANCE).mean()))
+
+
+def _hardest(own: Floats, rivals: Floats, count: int) -> Integers:
+    """For each of our members, the rival members over which it leads least."""
+    leads = np.full((len(own), len(rivals)), -np.inf)
+    for criterion in range(own.shape[1]):
+        np.maximum(leads, rivals[:, criterion] - own[:, criterion, None], out=leads)
+    return np.argpartition(leads, min(count, len(rivals)) - 1, axis=1)[:, :count]
 
 
 def _leads(own: Floats, first: Floats, second: Floats) -> Floats:

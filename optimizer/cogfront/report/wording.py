@@ -38,7 +38,7 @@ def sentence(one: TheoryVerdict, verdict: Verdict) -> str:
     if len(verdict.theories) == 1:
         return f"{one.name} is the only theory with a score."
     value, error, probability = one.margin
-    size = f"{value:.1%}" + (f" ± {error:.1%}" if error >= 0.0005 else "")
+    size = f"{value:z.1%}" + (f" ± {error:.1%}" if error >= 0.0005 else "")
     evidence = f"margin {size}, above the {TOLERANCE:.0%} tolerance with probability {probability:.2f}"
     if math.isinf(value):
         evidence = "no other theory predicts all that it does"

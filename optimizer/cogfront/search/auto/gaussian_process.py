@@ -111,13 +111,13 @@ class GaussianProcess:
     def _condition(self, values: Floats) -> None:
         inputs = self._points.shape[1]
         self._rates, self._warp = np.exp(values[:inputs]), values[inputs:-3]
-        self._variance, self._linear_variance, self._residual = np.exp(values[-3:])
+        self._variance, self._linear_variance, self.roughness = np.exp(values[-3:])
         self._warped_points = self._warped(self._points)[0]
         self._warped_middle = self._warped_points.mean(axis=0)
         self._kernel, self._decay = self._matern(self._warped_points)
         covariance = self._kernel + self._linear_variance * self._linear
         jitter, failed = _JITTER * (self._variance + self._linear_variance), True
-        covariance.flat[:: len(covariance) + 1] += self._noise + self._residual
+        covariance.flat[:: len(covariance) + 1] += self._noise + self.roughness
         while failed:
             covariance.flat[:: len(covariance) + 1] += jitter
             self._factor, failed = lapack.dpotrf(covariance.T, lower=1)
@@ -139,7 +139,7 @@ class GaussianProcess:
         variances = [
             np.vdot(surprise, self._kernel),
             np.vdot(surprise, self._linear) * self._linear_variance,
-            np.trace(surprise) * self._residual,
+            np.trace(surprise) * self.roughness,
         ]
         by_warp = (by_input * (bent - bent.mean(axis=0))).sum(axis=0)
         return np.concatenate([(by_input * centred).sum(axis=0), by_warp, np.array(variances) / 2])

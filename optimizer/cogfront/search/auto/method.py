@@ -33,6 +33,7 @@ class State:
     pool: Pool = field(default_factory=Pool)
     portfolio: Portfolio = field(default_factory=Portfolio)
     open_operators: Integers = field(default_factory=lambda: np.zeros(0, np.int64))  # of the points not yet scored
+    rugged: bool = False
     rounds: int = 0
     fits: int = 0
     asked: int = 0  # evaluations
@@ -120,7 +121,8 @@ class Auto:
         now, stochastic = self._now, self._plan.stochastic
         if self._small and len(now.asked_points) >= self._space.size and not (stochastic and self._space.coordinates):
             return not len(now.open_operators)
-        window = max(self._schedule.patience * (2 if stochastic else 1), now.scored // 3)
+        # Noise hides progress, and on a rugged landscape it comes in rare jumps.
+        window = max(self._schedule.patience * (3 if stochastic else 20 if now.rugged else 1), now.scored // 3)
         if now.scored < window + self._schedule.opening or not (valid := now.pool.valid).any():
             return False
         gain = recent_gain(now.pool.scores[valid], now.pool.born[valid] >= now.scored - window)
@@ -135,7 +137,9 @@ class Auto:
         counts = now.portfolio.share_out(size - len(proposer.points), with_surrogate=with_surrogate)
         if with_surrogate:
             now.asked_at_last_fit = now.asked
-            proposer.from_surrogate(self._surrogate or self._fit(tune=not stochastic), counts, now.rounds)
+            surrogate = self._surrogate or self._fit(tune=not stochastic)
+            now.rugged = surrogate.looks_rugged(self._space.sample(rng, 24))
+            proposer.from_surrogate(surrogate, counts, now.rounds)
             self._surrogate = self._surrogate if stochastic else None
         proposer.vary(counts, size)
         return np.array(proposer.points), proposer.operators

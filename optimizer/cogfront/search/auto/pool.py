@@ -8,6 +8,9 @@ from cogfront.criteria.dominance import farthest_first
 from cogfront_proto.arrays import Flags, Floats, Integers
 
 
+_NICHE_RADIUS = 0.07  # for each coordinate
+
+
 def _none() -> Floats:
     return np.zeros((0, 0))
 
@@ -56,15 +59,20 @@ class Pool:
         return new_rows
 
     def thin(self, values: Floats, most: int) -> None:
-        """Keep the best for each goal, then good points that lie apart, then whatever covers the rest of the space."""
+        """Keep the best for each goal, then the best of other basins, then whatever covers the rest of the space."""
         if len(self) <= most:
             return
-        order = ranked(values)
-        chosen = order[: most // 2]
-        chosen = order[farthest_first(self.points[order[:most]], np.arange(len(chosen)), most * 7 // 10)]
-        good = np.concatenate([chosen, np.setdiff1d(order[: len(order) * 4 // 5], chosen)])
-        chosen = good[farthest_first(self.points[good], np.arange(len(chosen)), most * 17 // 20)]
+        order = self.ranked(values)
+        rivals = order[: 2 * most]
+        rivals = rivals[niche_leaders(self.points[rivals])]
+        chosen = np.concatenate([order[: most // 2], rivals[~np.isin(rivals, order[: most // 2])][: most // 4]])
         self.keep(np.sort(farthest_first(self.points, chosen, most * 19 // 20)))
+
+    def ranked(self, values: Floats) -> Integers:
+        """The best first. Points on a plateau score alike, and all but the newest of them go to the back."""
+        newest = len(self) - 1 - np.unique(values[0, ::-1], return_index=True)[1]
+        order = ranked(values)
+        return order[np.argsort(~np.isin(order, newest), kind="stable")]
 
     def _absorb(self, row: int, other: int) -> None:
         pair = [row, other]
@@ -88,6 +96,14 @@ def ranked(values: Floats) -> Integers:
     first_seen = np.full(values.shape[1], len(by_place))
     np.minimum.at(first_seen, by_place, np.arange(len(by_place)))
     return np.argsort(first_seen, kind="stable")
+
+
+def niche_leaders(points: Floats) -> Flags:
+    """Which of some points, given best first, have no better one nearby."""
+    lengths = np.square(points).sum(axis=1)
+    near = points @ points.T > (lengths[:, None] + (lengths - _NICHE_RADIUS**2 * points.shape[1])) / 2
+    leaders: Flags = near.argmax(axis=1) == np.arange(len(points))
+    return leaders
 
 
 def point_keys(points: Floats) -> list[bytes]:

@@ -9,7 +9,7 @@ from cogfront_proto.arrays import Floats, Integers
 
 # The first operators are the kinds of variation. These follow.
 NEWTON, HOPEFUL, RESTART, REPEAT = range(len(variation.KINDS), len(variation.KINDS) + 4)
-_PRIOR = np.array([0.3, 0.3, 0.3, 0.2, 0.1, 12, 3, 2, 0])
+_PRIOR = np.array([0.3, 0.15, 0.3, 0.3, 0.2, 0.1, 12, 3, 2, 0])
 _MEMORY = 150  # proposals
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from cogfront.search.auto import variation
 from cogfront.search.auto.goals import Frame
 from cogfront.search.auto.newton import descend
-from cogfront.search.auto.pool import Pool, point_keys, ranked
+from cogfront.search.auto.pool import Pool, niche_leaders, point_keys, ranked
 from cogfront.search.auto.portfolio import HOPEFUL, NEWTON, REPEAT, RESTART
 from cogfront.search.auto.surrogate import Surrogate
 from cogfront.search.auto.variation import Variation, by_rank
@@ -30,7 +30,8 @@ class Proposer:
         self._variation = Variation(space)
         self._frame = Frame(pool.scores)
         self._standing = self._frame.standing().table(pool.scores)
-        self._ranked = pool.points[ranked(self._standing)]
+        self._ranked = pool.points[pool.ranked(self._standing)]
+        self._rivals = np.flatnonzero(niche_leaders(self._ranked))
 
     def repeat(self, count: int) -> None:
         """Run the leaders again, where more runs can change which genotype is reported."""
@@ -98,16 +99,17 @@ class Proposer:
         return points[~np.tril(near, len(self.points) - 1).any(axis=1)]
 
     def _children(self, kinds: Integers) -> Floats:
-        leaders = max(len(np.unique(self._standing.argmin(axis=1))), 3)
-        count = len(kinds)
-        places = np.where(
-            self._rng.random(count) < 0.5,
-            self._rng.integers(leaders, size=count),
-            by_rank(self._rng, len(self._ranked), count, bias=2.5),
+        """A parent is the best for some goal, the best of some basin, or any good point."""
+        rng, count = self._rng, len(kinds)
+        places = np.choose(
+            rng.integers(3, size=count),
+            [
+                rng.integers(len(np.unique(self._standing.argmin(axis=1))), size=count),
+                self._rivals[by_rank(rng, len(self._rivals), count, bias=3)],
+                by_rank(rng, len(self._ranked), count, bias=2.5),
+            ],
         )
-        return self._variation.vary(
-            self._rng, kinds, self._ranked[np.minimum(places, len(self._ranked) - 1)], self._ranked
-        )
+        return self._variation.vary(rng, kinds, self._ranked[places], self._ranked)
 
     def _add(self, points: Floats, operators: int | Integers, most: int) -> None:
         limit = len(self.points) + most

@@ -29,7 +29,9 @@ class Schedule:
         self._most = max(self._usual, min(_LARGEST_ROUND, _MOST_VALUES_IN_A_ROUND // cells), self._least)
         self.opening = max(10, min(2 * parameters + 2, parameters + 12), self._least)
         self.pool_size = min(200 + 5 * parameters, 350)
-        self.usual_budget = min(400 + 200 * parameters, 1000 if plan.stochastic else 5000)
+        self.usual_budget = (
+            min(400 + 200 * parameters, 1000) if plan.stochastic else min(1000 * (1 + parameters), 10_000)
+        )
         self.patience = 30 + 8 * parameters + 10 * min(criteria - 1, 10)
 
     def next_round(self, asked: int, asked_at_last_fit: int) -> Round:

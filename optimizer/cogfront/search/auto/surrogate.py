@@ -12,6 +12,9 @@ from cogfront_proto.arrays import Floats, Integers
 
 NUDGE = 1e-7  # the step of finite differences
 _LEAST_COMPLETED = 0.02
+# As shares of how much the predictions vary.
+_ROUGH = 0.03
+_IGNORANT = 0.85
 _WILD = 1e3  # times the typical deviation
 
 
@@ -63,6 +66,10 @@ class Surrogate:
         moved = self.objective.residuals(outputs.predicted._replace(mean=outputs.predicted.mean + doubt * signs))
         nearer = [np.maximum(np.abs(r) - np.abs(m - r), 0) for r, m in zip(residuals, moved, strict=True)]
         return self.objective.adjusted(self.objective.totals(self.objective.sizes(nearer)), outputs)
+
+    def looks_rugged(self, points: Floats) -> bool:
+        """Whether the data leave predictions at these random points unknown, or hold detail that no kernel follows."""
+        return any(one.roughness > _ROUGH or one.uncertainty(points).mean() > _IGNORANT for one in self._groups)
 
     def denoised_scores(self) -> Floats:
         """For the pool. Neighbours' runs count towards each point's estimate, so luck is largely removed."""

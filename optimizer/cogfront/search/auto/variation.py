@@ -5,7 +5,7 @@ import numpy as np
 from cogfront.study.space import Space
 from cogfront_proto.arrays import Floats, Integers
 
-KINDS = DIFFERENCE, NUDGE, REDRAW, CROSS, FRESH = range(5)
+KINDS = DIFFERENCE, NUDGE, STRIDE, REDRAW, CROSS, FRESH = range(6)
 
 
 class Variation:
@@ -22,10 +22,11 @@ class Variation:
         count, kind = len(kinds), kinds[:, None]
         first, second = (ranked[by_rank(rng, len(ranked), count, bias=2)] for _ in range(2))
         fresh = self._space.sample(rng, count)
-        steps = np.maximum(10 ** rng.uniform(-3, -0.5, (count, 1)), self._least_step) * rng.normal(size=parents.shape)
+        sizes = 10 ** np.where(kind == NUDGE, rng.uniform(-3.3, -1.5, (count, 1)), rng.uniform(-1.5, -0.7, (count, 1)))
+        steps = np.maximum(sizes, self._least_step) * rng.normal(size=parents.shape)
         blend = np.where(rng.random((count, 1)) < 0.5, 1, rng.uniform(-0.25, 0.75, (count, 1)))
         donors = np.select(
-            [kind == DIFFERENCE, kind == NUDGE, kind == CROSS],
+            [kind == DIFFERENCE, (kind == NUDGE) | (kind == STRIDE), kind == CROSS],
             [
                 parents + rng.uniform(0.2, 0.9, (count, 1)) * (first - second),
                 parents + steps,
