@@ -189,7 +189,6 @@ import subprocess
 children = [subprocess.Popen(["sleep", "60"], start_new_session=own) for own in (False, True)]
 open("pids.partial", "w").write(json.dumps([os.getpid(), *(child.pid for child in children)]))
 os.rename("pids.partial", "pids")
-time.sleep(60)
 """
 
 
@@ -199,7 +198,7 @@ def family(folder):
 
 
 def test_closing_interrupts_a_run_and_ends_its_children(tmp_path):
-    slots, source, pids = Slots(), plain_model(tmp_path, FAMILY), []
+    slots, source, pids = Slots(), plain_model(tmp_path, FAMILY + "time.sleep(60)"), []
     closer = threading.Thread(target=lambda: (pids.extend(family(tmp_path)), slots.close()))
     closer.start()
     with pytest.raises(Lost):
@@ -209,11 +208,13 @@ def test_closing_interrupts_a_run_and_ends_its_children(tmp_path):
     assert eventually(lambda: all(map(has_ended, pids)))
 
 
-def test_no_process_outlives_a_killed_worker(tmp_path):
-    source = plain_model(tmp_path, FAMILY)
+@pytest.mark.parametrize("then", ["time.sleep(60)", "answer()"], ids=["busy", "idle"])
+def test_no_process_outlives_a_killed_worker(tmp_path, then):
+    source = plain_model(tmp_path, FAMILY + then)
     program = "from cogfront_adapter.slot import *; from command_models import predict; "
     worker = subprocess.Popen(
-        [sys.executable, "-c", f"{program}predict(Slots(), {source!r})"], cwd=Path(__file__).parent
+        [sys.executable, "-c", f"{program}predict(slots := Slots(), {source!r}); import time; time.sleep(60)"],
+        cwd=Path(__file__).parent,
     )
     try:
         pids = family(tmp_path)

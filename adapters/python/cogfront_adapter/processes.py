@@ -20,8 +20,8 @@ _LOG_BYTES = 4000
 # A descendant can leave the group, as those of SBCL's RUN-PROGRAM do, so the guard also walks down from the command.
 _GUARD = """
 trap '' HUP INT TERM
-end() { kill -STOP "$1"; for child in $(pgrep -P "$1"); do end "$child"; done; kill -KILL "$1"; }
-read command && { read _; end "$command"; }
+family() { for child in $(pgrep -P "$1"); do echo "$child"; family "$child"; done; }
+read command && { while read _; do exec >/dev/null; done; kill -KILL $(family "$command") "$command"; }
 kill -KILL 0
 """
 
@@ -30,15 +30,23 @@ class ProcessGroup:
     """A command and all its descendants.
 
     The group's leader is a shell that waits on a pipe from us. The pipe closes however we die, even by SIGKILL, and
-    the shell then kills the group.
+    the shell then kills the group. It keeps the descriptor `held` open until then, or until `release`: a command that
+    saw its input end would exit, and its children could no longer be found.
     """
 
-    def __init__(self, command: Sequence[str], env: Mapping[str, str] | None = None, **popen: Any) -> None:
+    def __init__(
+        self,
+        command: Sequence[str],
+        env: Mapping[str, str] | None = None,
+        *,
+        held: int = subprocess.DEVNULL,
+        **popen: Any,
+    ) -> None:
         self._guard = subprocess.Popen(
             ["/bin/sh", "-c", _GUARD],
             bufsize=0,
             stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
+            stdout=held,
             stderr=subprocess.DEVNULL,
             process_group=0,
         )
@@ -53,6 +61,12 @@ class ProcessGroup:
         self._guard.stdin.write(b"%d\n" % self.process.pid)
         self._killing = threading.Lock()
         self._seen: list[psutil.Process] = []
+
+    def release(self) -> None:
+        assert self._guard.stdin
+        with self._killing, contextlib.suppress(BrokenPipeError):
+            if not self._guard.stdin.closed:
+                self._guard.stdin.write(b"\n")
 
     def members(self) -> list[psutil.Process]:
         """The command and its descendants, with any seen earlier that have since lost their parent."""

@@ -46,6 +46,7 @@ class CommandProcess:
             self._group = ProcessGroup(
                 self._table.command,
                 env={"COGFRONT_ADAPTERS": str(shipped("adapters")), "PYTHONUNBUFFERED": "1", "PYTHONHASHSEED": "0"},
+                held=writing,
                 cwd=model.path.parent,
                 stdin=reading,
                 stdout=subprocess.PIPE,
@@ -128,11 +129,11 @@ class CommandProcess:
                     raise self._give_up(f"the model used more than its memory_limit_mb, {limit // _MEGABYTE}")
                 if self.once is None and not starting and not unsent and self._idle_ticks >= _IDLE_TICKS:
                     # It has read the request and is doing nothing: it must be waiting for the end of its input.
-                    self._input.close()
+                    self._end_input()
                     deadline = now + seconds
             if now >= deadline:
                 if self.once is None and not (starting or unsent or self._input.closed) and self._is_asleep():
-                    self._input.close()
+                    self._end_input()
                     deadline = now + seconds
                     continue
                 raise self._give_up("the model never read its input" if starting else "timed out")
@@ -141,8 +142,12 @@ class CommandProcess:
         written = self._input.write(unsent) or 0
         self._sent += written
         if self.once and written == len(unsent):
-            self._input.close()
+            self._end_input()
         return unsent[written:]
+
+    def _end_input(self) -> None:
+        self._input.close()
+        self._group.release()
 
     def _receive(self, seconds: float, *, writing: bool = False) -> Reply | None:
         if writing:
