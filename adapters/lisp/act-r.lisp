@@ -12,14 +12,21 @@
 (export '(load-act-r serve-act-r))
 
 (defvar *pinned* '() "The values, by sgp name, that this run gets whatever the model asks for.")
-(defvar *rejected* nil "The name of a pinned parameter whose value ACT-R would not take.")
+(defvar *trouble* nil "The first thing to go wrong in this run. ACT-R itself only warns, and carries on.")
+
+(defun note-trouble (control argument)
+  (setf *trouble* (or *trouble* (let ((*print-pretty* nil)) (format nil control argument)))))
+
+(defun fail-on-trouble ()
+  (when *trouble* (fail "~a" *trouble*)))
 
 (defun load-act-r (&optional (folder (sb-ext:posix-getenv "ACTR_HOME")))
   "Load the single-threaded ACT-R, which needs no Quicklisp and opens no port."
   (let ((loader (and folder (probe-file (sb-ext:native-pathname
                                          (format nil "~a/load-single-threaded-act-r.lisp" folder))))))
     (unless loader
-      (format *error-output* "ACT-R was not found. Set ACTR_HOME to the folder that holds load-single-threaded-act-r.lisp.~%")
+      (format *error-output* "ACT-R was not found. Set ACTR_HOME to the folder that holds ~
+                              load-single-threaded-act-r.lisp.~%")
       (sb-ext:exit :code 1))
     ;; ACT-R compiles itself into its own folder, so workers that start together must take turns.
     (with-open-file (lock loader)
@@ -30,7 +37,7 @@
           (load loader))))))
 
 (defun act-r-symbol (name)
-  (let ((symbol (find-symbol (string name) (or (find-package :act-r) :cl-user))))
+  (let ((symbol (find-symbol (string name) :cl-user)))
     (unless (and symbol (or (fboundp symbol) (boundp symbol)))
       (error "ACT-R 7 is not loaded, or this version of it lacks ~a. Call (cogfront:load-act-r) first." name))
     symbol))
@@ -43,19 +50,25 @@
   (act-r :random-module-params module (list :seed (1+ (random #xfffffffe)) 0))
   module)
 
-(defun take-over-parameters ()
-  "Every reset runs the model's own SGP again, so values are substituted where ACT-R sets them."
+(defun hook-into-act-r ()
+  ;; Every reset runs the model's own SGP again, so values are substituted where ACT-R sets them.
   (sb-int:encapsulate (act-r-symbol :test-and-set-parameter-value) 'cogfront
                       (lambda (set name value)
                         (let ((pinned (assoc name *pinned*)))
                           (cond ((eq name :seed) value)
                                 ((not pinned) (funcall set name value))
                                 (t (let ((result (funcall set name (cdr pinned))))
-                                     (when (eq result :invalid-value) (setf *rejected* name))
+                                     (when (eq result :invalid-value)
+                                       (note-trouble "ACT-R rejected the value of ~s" name))
                                      result))))))
   ;; A model that is defined during a run would be seeded from the clock.
   (sb-int:encapsulate (act-r-symbol :create-random-module) 'cogfront
-                      (lambda (create name) (seed-module (funcall create name)))))
+                      (lambda (create name) (seed-module (funcall create name))))
+  ;; ACT-R catches every Lisp error in an event or a command, and prints it with this.
+  (sb-int:encapsulate (act-r-symbol :print-error-message) 'cogfront
+                      (lambda (print stream condition &rest more)
+                        (note-trouble "~a" condition)
+                        (apply print stream condition more))))
 
 (defun find-target (name targets package)
   "The sgp keyword or the variable that a parameter sets, or NIL."
@@ -84,19 +97,15 @@
   "Like SERVE, but before each run set the parameters, seed ACT-R and reset it.
 A parameter named lf sets :lf if ACT-R has that, or else the variable *lf* if there is one. TARGETS says otherwise:
 ((\"noise\" . :ans) (\"pause\" . *study-time*)). With TRACE, the model's own :v stands."
-  (take-over-parameters)
+  (hook-into-act-r)
   (let ((package *package*))
     (serve (lambda (params request)
              (setf *pinned* (if trace '() (list (cons :v nil)))
-                   *rejected* nil)
+                   *trouble* nil)
              (set-parameters params targets package)
              (seed-module (symbol-value (act-r-symbol :*default-random-module*)))
-             (call-in-each-model (lambda () (seed-module (act-r :get-module-fct (intern "RANDOM-MODULE" package)))))
-             (unless (act-r :reset)
-               (fail "ACT-R could not reset the model"))
-             (flet ((check-parameters ()
-                      ;; ACT-R only warns, and would carry on with the old value.
-                      (when *rejected* (fail "ACT-R rejected the value of ~s" *rejected*))))
-               (check-parameters)
-               (prog1 (funcall function params request)
-                 (check-parameters)))))))
+             (call-in-each-model (lambda () (seed-module (act-r :get-module-fct 'cl-user::random-module))))
+             (act-r :reset)
+             (fail-on-trouble)
+             (prog1 (funcall function params request)
+               (fail-on-trouble))))))

@@ -5,9 +5,9 @@ function cogfront_serve(model)
 %   addpath(fullfile(getenv('COGFRONT_ADAPTERS'), 'octave'));
 %   cogfront_serve(@(params, request) struct('recall', exp(-params.rate * request.design.delay)));
 %
-% The function is called once for each run, with the generators seeded. `params` is a struct, in which a simplex is a
-% column. `request` has design (a struct of columns), settings, tables, key, inputs, measures, simulate, experiment,
-% seed and run. Names that cannot be fields are changed by matlab.lang.makeValidName: a-b becomes a_b.
+% The function is called once for each run, with the generators seeded if the model is stochastic. `params` is a
+% struct, in which a simplex is a column. `request` has design (a struct of columns), settings, tables, key, inputs,
+% measures, simulate, experiment, seed and run. A name that cannot be a field is changed: a-b becomes a_b.
 %
 % Return a struct with a number for each design row under each measure's name. Where a run has no value, give NA in
 % Octave, or a cell array with [] there. error('why') fails the run. error('cogfront:refuse', 'why') rejects the design.
@@ -79,7 +79,9 @@ function keys = run_batch(model, request, fields, params, numbers)
         return
       end
       reasons{position} = problem.message;
-      if ~isempty(problem.stack), logs{position} = sprintf('in %s, line %d', problem.stack(1).name, problem.stack(1).line); end
+      if ~isempty(problem.stack)
+        logs{position} = sprintf('in %s, line %d', problem.stack(1).name, problem.stack(1).line);
+      end
     end
   end
   [values, absent, reasons] = gather(predictions, reasons, request, fields);

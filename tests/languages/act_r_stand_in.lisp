@@ -33,6 +33,14 @@
 (defun sgp-fct (settings)
   (loop for (name value) on settings by #'cddr collect (test-and-set-parameter-value name value)))
 
+(defun print-error-message (stream condition &rest flags)
+  (declare (ignore flags))
+  (princ condition stream))
+
+(defun run-event (function)
+  (handler-case (funcall function)
+    (error (condition) (format t "Warning: ~/print-error-message/~%" condition))))
+
 (shadow 'reset)
 
 (defun reset ()

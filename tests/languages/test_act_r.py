@@ -23,6 +23,7 @@ MODEL = """
   (declare (ignore params))
   (let ((clock (incf *clock*)) (first (act-r-random 1d0)))
     (if (evenp (cogfront:field request "seed")) (reset) (load-model))
+    (run-event (lambda () (when (= *pause* -1) (error "a slip in an event"))))
     (list (cons "y" (list (value-of :lf) (value-of :ans) *pause* (if (eq (value-of :trace-detail) 'low) 1 0)
                           (if (value-of :v) 1 0) clock first (act-r-random 1d0))))))
 (cogfront:serve-act-r #'predict :targets '(("noise" . :ans)))
@@ -46,6 +47,8 @@ def test_runs_are_reset_seeded_silent_and_have_their_parameters(tmp_path, slots)
 
     failures = predict(slots, source, [0], experiment, parameters=values | {"lf": [-1]})[1]
     assert failures[0].reason == "ACT-R rejected the value of :LF"
+    failures = predict(slots, source, [0], experiment, parameters=values | {"pause": [-1]})[1]
+    assert failures[0].reason == "a slip in an event"
 
 
 def test_the_example_says_how_to_find_act_r(slots, monkeypatch):

@@ -36,9 +36,11 @@ def test_a_sound_model_passes_with_its_time_and_noise(check):
 
 def test_runs_that_give_up_are_noted_but_allowed(check):
     gives_up = "print(json.dumps({'id': r['id'], 'failed': 'fell over'}))"
-    status, output = check(f"{gives_up} if p > 0.6 else answer([p * q + noise] * 3)")
+    status, output = check(f"{gives_up} if p > noise else answer([p * q + noise] * 3)")
     assert status == 0, output
     assert re.search("note +answers .* fell over", output)
+    assert re.search("note +bounds .* fell over", output)
+    assert re.search("FAIL +bounds", check(f"{gives_up} if p > 0.6 else answer([p * q + noise] * 3)")[1])
 
 
 @pytest.mark.parametrize(

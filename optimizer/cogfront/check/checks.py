@@ -56,11 +56,16 @@ def bounds(probe: Probe) -> Verdict:
     genotypes = np.array([*alone, lowest, highest])
     runs = probe.run(genotypes)
     fix = "Make the model handle these values, or narrow the range to what it can take."
-    # Participants who fail at the task are part of many a theory, so a reason seen within the range is allowed.
-    usual = {fault.reason for fault in probe.sampled.faults if probe.model.stochastic}
-    for fault in runs.faults:
-        if fault.breaks_contract or not (runs.completed[fault.genotype].any() or fault.reason in usual):
+    # Participants who fail at the task are part of many a theory. They fail by chance, while a fault does so always.
+    by_chance = {
+        fault.reason for one in (probe.sampled, runs) for fault in one.faults if one.completed[fault.genotype].any()
+    }
+    hopeless = [fault for fault in runs.faults if fault.breaks_contract or not runs.completed[fault.genotype].any()]
+    for fault in hopeless:
+        if fault.breaks_contract or fault.reason not in by_chance:
             return _failed(probe, fault, genotypes, fix)
+    if hopeless:
+        return Verdict("note", f"at one end every run failed: {_failed(probe, hopeless[0], genotypes, fix).text}")
     return Verdict("ok", "it runs at both ends of every range")
 
 
