@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from cogfront.cli import check, new, replay, run
+from cogfront.cli import check, new, replay, report, run
 from cogfront_adapter.errors import CogfrontError
 
 app = typer.Typer(
@@ -16,6 +16,7 @@ app = typer.Typer(
 )
 app.callback()(lambda: None)
 app.command()(run.run)
+app.command()(report.report)
 app.add_typer(new.app, name="new")
 app.command()(check.check)
 app.command()(replay.replay)

@@ -3,12 +3,14 @@
 import csv
 import io
 import math
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from cogfront.report.findings import Findings
 
 Row = dict[str, object]
+NOTE_COLUMN = "study.note"  # no criterion has a dot in its name
 
 
 def front_table(findings: Findings) -> tuple[list[str], list[Row]]:
@@ -27,7 +29,7 @@ def front_table(findings: Findings) -> tuple[list[str], list[Row]]:
             row["completed"] = float(front.completed[member])
             row |= {f"param.{name}": value for name, value in theory.plan.space.shown(front.genotypes[member]).items()}
             rows.append(row)
-    return ["theory", "global", *names, *errors, "completed", *parameters], rows
+    return with_notices(["theory", "global", *names, *errors, "completed", *parameters], rows, findings.notices)
 
 
 def history_table(findings: Findings) -> tuple[list[str], list[Row]]:
@@ -45,29 +47,45 @@ def history_table(findings: Findings) -> tuple[list[str], list[Row]]:
         for theory in findings.theories
         for row in theory.history
     ]
-    return columns, rows
+    return with_notices(columns, rows, findings.notices)
+
+
+def with_notices(columns: list[str], rows: list[Row], notices: Sequence[str]) -> tuple[list[str], list[Row]]:
+    """As a last column, which a CSV reader takes in its stride and which stays with any row that is copied."""
+    if not notices:
+        return columns, rows
+    note = {NOTE_COLUMN: " ".join(notices)}
+    return [*columns, NOTE_COLUMN], [row | note for row in rows]
 
 
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
+    write_whole(path, csv_text(columns, rows).encode())
+
+
+def csv_text(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(map(_cell, columns))
     writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
-    write_whole(path, text.getvalue().encode())
+    return text.getvalue()
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """A reader, or a crash, never sees half a file."""
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_bytes(content)
-    partial.replace(path)
+    """A reader, another writer or a crash never leaves half a file."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def _cell(value: object) -> object:
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
     if isinstance(value, bool):
         return "true" if value else "false"
-    if isinstance(value, float) and not math.isfinite(value):
-        return None
-    if isinstance(value, str) and value.lstrip()[:1] in ("=", "+", "-", "@"):
-        return f"'{value}"  # or a spreadsheet would run it as a formula
+    if isinstance(value, str):
+        text = value.replace("\r\n", "\n").replace("\r", "\n")  # a lone return would start a new row, unquoted
+        return f"'{text}" if text.lstrip()[:1] in ("=", "+", "-", "@") else text  # or a spreadsheet would run it
     return value

@@ -1,7 +1,8 @@
 """What a record says, gathered for the tables and figures."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,13 +11,13 @@ import numpy as np
 from cogfront.aggregator.round import Entrant, OpenRound
 from cogfront.aggregator.search_run import searches_of
 from cogfront.aggregator.standing import Front, Standing
-from cogfront.criteria.dominance import best_compromise, nondominated
+from cogfront.criteria.dominance import best_compromise, nondominated, span
 from cogfront.record.record import Record
 from cogfront.record.search_log import SearchLog
 from cogfront.record.theory_log import HistoryRow, TheoryLog
 from cogfront.study.plan import Plan
 from cogfront.study.study import Study
-from cogfront_proto.arrays import Flags
+from cogfront_proto.arrays import Flags, Integers
 
 
 class Best(NamedTuple):
@@ -56,6 +57,17 @@ class TheoryFindings:
         """The member that does best with all the criteria weighted equally, apart from those held out."""
         return best_compromise(np.delete(self.front.scores, self.held_out, axis=1))
 
+    def spanning(self, count: int) -> Integers:
+        """All the members, or about `count` that span the front, with the compromise among them."""
+        if len(self.front) <= count:
+            return np.arange(len(self.front))
+        return np.union1d(span(np.delete(self.front.scores, self.held_out, axis=1), count), [self.compromise])
+
+    @property
+    def settled(self) -> bool:
+        """Whether its front is final."""
+        return self.finished or bool(self.stopped)
+
     @property
     def provisional(self) -> bool:
         """Whether the scores are still those that selected the genotypes, and so flatter them."""
@@ -71,11 +83,26 @@ class Findings:
 
     @property
     def finished(self) -> bool:
-        return all(theory.finished or theory.stopped for theory in self.theories)
+        return all(theory.settled for theory in self.theories)
 
     @property
     def scored(self) -> list[TheoryFindings]:
         return [theory for theory in self.theories if len(theory.front)]
+
+    @property
+    def notices(self) -> list[str]:
+        """What must be said wherever these results are shown."""
+        unfinished = "" if self.finished else "Provisional: the study has not finished."
+        if any(theory.provisional for theory in self.scored):
+            unfinished += " Some scores are not yet confirmed on fresh seeds, and flatter their theories."
+        return [notice for notice in (self.study.note, unfinished) if notice]
+
+    def mark_global_front(self) -> None:
+        if scored := self.scored:
+            flags = nondominated(np.vstack([theory.front.scores[:, self.study.front_columns] for theory in scored]))
+            ends = np.cumsum([len(theory.front) for theory in scored])
+            for theory, own in zip(scored, np.split(flags, ends[:-1]), strict=True):
+                theory.on_global_front = own
 
 
 def load_findings(folder: Path) -> Findings:
@@ -89,10 +116,7 @@ def read_findings(record: Record) -> Findings:
         _theory(record, search, name, len(budgets)) for search, names in searches_of(study).items() for name in names
     ]
     findings = Findings(study, theories, budgets, record.fact("software"))
-    if scored := findings.scored:
-        flags = nondominated(np.vstack([theory.front.scores[:, study.front_columns] for theory in scored]))
-        for theory, own in zip(scored, np.split(flags, np.cumsum([len(t.front) for t in scored])[:-1]), strict=True):
-            theory.on_global_front = own
+    findings.mark_global_front()
     return findings
 
 
@@ -104,7 +128,7 @@ def _theory(record: Record, search: str, name: str, budgets: int) -> TheoryFindi
         marks is not None and (marks.answered, marks.budgets, proposed) == (told, budgets, closed) and not stopped
     )
     front = standing.front
-    if stopped and plan and plan.stochastic:  # it will never be confirmed, and unconfirmed scores are no result
+    if (stopped or finished) and plan and plan.stochastic:  # scores that will never be confirmed are no result
         standing.is_confirmed, front = True, standing.confirmed
     if len(front):
         front = front.take(np.lexsort(front.scores[:, record.study.front_columns].T[::-1]))
@@ -126,6 +150,11 @@ def _theory(record: Record, search: str, name: str, budgets: int) -> TheoryFindi
 
 def recorded_round(record: Record, theory: str, number: int) -> OpenRound:
     """A round with all that was answered in it, such as the predictions of a front's member."""
+    return round_reader(record, theory)(number)
+
+
+def round_reader(record: Record, theory: str) -> Callable[[int], OpenRound]:
+    """For reading many of a theory's rounds, which then share their preparation."""
     search, names = next(item for item in searches_of(record.study).items() if theory in item[1])
     entrants = {name: Entrant(record.study, plan) for name in names if (plan := TheoryLog(record, name).plan())}
-    return OpenRound.load(entrants, SearchLog(record, search), number)
+    return partial(OpenRound.load, entrants, SearchLog(record, search))

@@ -1,0 +1,35 @@
+"""`cogfront report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def report(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder that `cogfront run` writes to.")],
+    export: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Also write figures (SVG, PDF) and tables (CSV, LaTeX) here.")
+    ] = None,
+    member: Annotated[
+        list[str] | None,
+        typer.Option(metavar="THEORY:N", help="Open the page at this member of a front, and export its predictions."),
+    ] = None,
+) -> None:
+    """Write a study's report, also while it runs."""
+    from cogfront.cli.summary import print_summary
+    from cogfront.report.export import export as write_exports
+    from cogfront.report.files import PAGE, write_files
+    from cogfront.report.results import Results
+    from cogfront_adapter.errors import InputError
+
+    results, members = Results(folder), []
+    for written in member or ():
+        theory, _, number = written.rpartition(":")
+        if not (theory and number.isdecimal() and len(number) < 10):
+            raise InputError(f"--member {written}: give a theory's name and a member's number, such as context:12.")
+        members.append(results.member(theory, int(number)))
+    if export:  # first, because it works even if the study's own folder cannot be written to
+        typer.echo(f"Exported {len(write_exports(results, export, members))} files to {export}")
+    print_summary(write_files(results, members).findings, folder)
+    typer.echo(f"The report is {folder / PAGE}")
