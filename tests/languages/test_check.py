@@ -123,3 +123,10 @@ def m(p: Annotated[float, Real(1, 2)]):
     return {{"y": (p + {leak} * p.mean())[:, None]}}
 """)
     assert verdicts(Source("python", str(tmp_path / "m.py")), Experiment("e", {"x": [1]}))["order"] == status
+
+
+def test_a_scored_measure_may_not_hand_back_the_input_of_its_name(tmp_path):
+    source = plain_model(
+        tmp_path, "answer([r['params']['p'] + y for y in r['design']['y']])", extra="stochastic = false"
+    )
+    assert verdicts(source, Experiment("e", {"y": [0, 1, 1]}, inputs=("y",)))["look-ahead"] == "FAIL"

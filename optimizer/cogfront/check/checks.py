@@ -118,13 +118,13 @@ def effects(probe: Probe) -> Verdict:
 
 
 def looks_ahead(probe: Probe) -> Verdict | None:
-    experiments = [one for one in probe.setting.experiments if one.inputs]
+    experiments = [pair for pair in zip(probe.setting.experiments, probe.setting.scored, strict=True) if pair[0].inputs]
     genotypes, compared = probe.working[:3], 0
-    for experiment in experiments:
+    for experiment, scored in experiments:
         shape = (len(genotypes), len(probe.seeds), len(probe.measures), experiment.rows)
         before = probe.run(genotypes, only=experiment)
-        # In simulation a model returns each input as a measure, and in prediction it may hand that back.
-        predicted = [measure not in experiment.inputs for measure in probe.measures]
+        # In simulation a model returns each input as a measure, and in prediction it may hand back an unscored one.
+        predicted = scored.any(axis=1) | [measure not in experiment.inputs for measure in probe.measures]
         for row, columns, altered in _altered_futures(experiment):
             try:
                 after = probe.run(genotypes, only=altered)
