@@ -124,7 +124,7 @@ def looks_ahead(probe: Probe) -> Verdict | None:
         shape = (len(genotypes), len(probe.seeds), len(probe.measures), experiment.rows)
         before = probe.run(genotypes, only=experiment)
         # In simulation a model returns each input as a measure, and in prediction it may hand back an unscored one.
-        predicted = scored.any(axis=1) | [measure not in experiment.inputs for measure in probe.measures]
+        predicted = scored.any(axis=1) | np.isin(probe.measures, experiment.inputs, invert=True)
         for row, columns, altered in _altered_futures(experiment):
             try:
                 after = probe.run(genotypes, only=altered)
