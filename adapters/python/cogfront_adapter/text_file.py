@@ -2,12 +2,15 @@
 
 import contextlib
 import gzip
+import math
 import zlib
 from pathlib import Path
 
 from charset_normalizer import from_bytes
 
 from cogfront_adapter.errors import InputError, suggest
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def read_bytes(path: Path, most_bytes: int) -> bytes:
@@ -38,9 +41,9 @@ def _nearest_file(path: Path) -> str:
 
 def read_text(path: Path, most_bytes: int) -> str:
     content = read_bytes(path, most_bytes)
-    match = from_bytes(
-        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, preemptive_behaviour=False
-    ).best()
+    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    # Left to itself the library ranks by how natural the text looks, and can take valid UTF-8 for Windows-1252.
+    match = min(matches, key=lambda one: one.encoding == "cp1252", default=None)
     if match is None or "\0" in str(match):
         raise InputError(f"{path}: is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
     return str(match)

@@ -1,15 +1,25 @@
 """A criterion as a study file writes it."""
 
+from numbers import Real
 from typing import Annotated, Self
 
-from pydantic import Field, StrictBool, model_validator
+from pydantic import Field, PlainValidator, StrictBool, model_validator
 
 from cogfront.criteria.criterion import FITS, PARAMETER_COUNT
-from cogfront.study.tables.options import ReadOptions, Several, TableSource
+from cogfront.study.tables.options import OptionalSource, ReadOptions, Several
 from cogfront_adapter.errors import suggest
 from cogfront_adapter.parameters import Option
 
-_Constant = Annotated[float, Field(strict=True, gt=0, allow_inf_nan=False)]
+
+def _check_column_or_constant(given: object) -> str | float:
+    if isinstance(given, str):
+        return given
+    if isinstance(given, Real) and not isinstance(given, bool) and 0 < float(given) < 1e15:
+        return float(given)
+    raise ValueError(f"give a column's name or a number above 0, not {given!r:.60}.")
+
+
+_Companions = Several[Annotated[str | float, PlainValidator(_check_column_or_constant)]]
 _CLASHES = (
     ("total", "n"),
     ("total", "sd"),
@@ -28,12 +38,12 @@ class CriterionEntry(ReadOptions):
     measure: Several[str] = []
     fit: str = "sse"
     held_out: bool = False
-    data: TableSource = None  # default: the design's file
+    data: OptionalSource = None  # default: the design's file
     # These four give one column for each measure, or one for all. In place of a column, the last three take a number.
     column: Several[str] = []
-    sd: Several[str | _Constant] = []
-    n: Several[str | _Constant] = []
-    total: Several[str | _Constant] = []
+    sd: _Companions = []
+    n: _Companions = []
+    total: _Companions = []
     equals: Several[Option] = []  # a row's value is whether its cell is one of these
     scale: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     participant: str | None = None

@@ -1,7 +1,9 @@
 """Reads a study file and everything that it names."""
 
+import gc
 import os
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -91,6 +93,19 @@ def read_participants(written: StudyFile, folder: Path, origin: str) -> dict[str
     return _read(written, folder, origin)
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A table's rows hold no cycles, but the garbage collector would spend a third of the time looking for some."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@_without_collecting()
 def _read(written: StudyFile, folder: Path, origin: str) -> dict[str, Study]:
     """Whatever can be checked without the tables is checked before they are read."""
     fitted = {name: entry for name, entry in written.criteria.items() if entry.fit != PARAMETER_COUNT}

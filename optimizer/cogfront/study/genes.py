@@ -41,6 +41,8 @@ def fixed_value(declared: Parameter, value: Any) -> list[float]:
             declared.check(value)
             return list(value)
         case Real():
+            if isinstance(value, list) and len(value) == 2:
+                raise ValueError(f"give a number. For a range, write {{ min = {value[0]:g}, max = {value[1]:g} }}.")
             if isinstance(value, bool) or not isinstance(value, int | float):
                 raise ValueError(f"give a number, not {value!r}")
             declared.check(value)
@@ -80,8 +82,10 @@ def _number_range(declared: Real, override: Override) -> dict[str, Any]:
     if whole and any(value != round(value) for value in (number.min, number.max, number.step or 1)):
         raise ValueError("an integer's min, max and step must be whole numbers")
     step = number.step or (1 if whole else 0)
-    if not math.isfinite((number.max - number.min) / (step or 1)):
+    if not math.isfinite(number.max / number.min if number.log else number.max - number.min):
         raise ValueError("the range is too wide to search. Narrow it.")
+    if step and max(abs(number.min), abs(number.max)) / step > 2**53:
+        raise ValueError(f"the step ({step:g}) is too fine for numbers of this size. Widen it, or narrow the range.")
     if number.max - number.min < step * (1 - 1e-9) or number.max == number.min:
         if number.max > number.min:
             raise ValueError(f"the step ({step:g}) is wider than the range. Make it smaller, or fix the parameter.")

@@ -10,7 +10,7 @@ import numpy as np
 from cogfront.study.criterion_entry import CriterionEntry
 from cogfront.study.designs import DesignTable
 from cogfront.study.layouts import Slot, across_keys
-from cogfront.study.participants import read_participant_column
+from cogfront.study.participants import read_participant_column, refuse_summary_rows
 from cogfront.study.tables.table import DataTable
 from cogfront_adapter.errors import InputError, suggest
 from cogfront_proto.arrays import Flags, Floats, Integers
@@ -48,6 +48,9 @@ class Observer:
         self._person: Integers = np.zeros(len(table), np.int64)
         if entry.participant is not None:
             self.participants, self._person = read_participant_column(table, table.find(entry.participant))
+        elif entry.trials and not self._key_columns:  # no key would show that a row of means is no trial
+            for column in range(len(table.headings)):
+                refuse_summary_rows(table, column)
         self._owners = [""] * len(table)
         if design.participants:
             self._owners = np.array(list(self.participants), object)[self._person].tolist()
@@ -79,6 +82,7 @@ class Observer:
         if not slot.key and (rows < 0).any():
             raise self._unknown_row(int(rows.argmin()), slot)
         if entry.equals:
+            table.refuse_spreadsheet_errors(slot.column)
             value = np.where(table.is_missing(slot.column), np.nan, table.holds(slot.column, entry.equals))
         else:
             value = table.numbers(slot.column)

@@ -1,5 +1,6 @@
 """Finds the model that a study or a command names."""
 
+import os
 import re
 from pathlib import Path
 
@@ -26,9 +27,11 @@ def find_source(reference: str, folder: Path) -> Source:
         if not _ADDRESS.fullmatch(reference):
             raise InputError(f"{reference!r} is not a model's address. Write it like grpc://localhost:50051.")
         return Source("grpc", reference)
+    if any(character < " " for character in reference):
+        raise InputError(f"the path {reference!r} holds a control character. Write it with forward slashes.")
     path = (folder / reference).resolve()
     if path.suffix in (".py", ".toml"):
-        if not path.is_file():
+        if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises for a name that is too long
             raise InputError(f"the model file {path} does not exist. Check the path.")
         return Source("python" if path.suffix == ".py" else "command", str(path))
     raise InputError(

@@ -1,6 +1,8 @@
 """A study with all its data read in. It names no file, except as a theory's model, so it can travel and be stored."""
 
+from collections.abc import Collection
 from functools import cached_property
+from numbers import Real
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
@@ -45,9 +47,21 @@ class Override(ParameterTable):
     per: Literal["experiment"] | None = None
 
 
+def _kind_of_setting(given: object) -> str | None:
+    if isinstance(given, dict | Override):
+        return "range"
+    if isinstance(given, list | tuple) and not all(isinstance(weight, Real) for weight in given):
+        return None
+    return "fixed" if isinstance(given, str | Real | Collection) else None
+
+
 Setting = Annotated[
     Annotated[Override, Tag("range")] | Annotated[Option | list[float], Tag("fixed")],
-    Discriminator(lambda given: "range" if isinstance(given, dict | Override) else "fixed"),
+    Discriminator(
+        _kind_of_setting,
+        custom_error_type="setting",
+        custom_error_message="give a value, a list of weights or a range like { min = 0, max = 1 }",
+    ),
 ]
 
 

@@ -19,7 +19,12 @@ _GROUPED = {
     for mark, separators in ((".", ", '’"), (",", ". '’"))
 }
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
-_FRACTION = re.compile(r"\s*[+−-]?\d*([.,])\d+([eE][+-]?\d+)?\s*%?\s*", re.ASCII)
+_SURE_FRACTION = {
+    mark: re.compile(
+        rf"^ *[+−-]?(?!{_EITHER.pattern}[ %]*$)\d*[{mark}]\d+([eE][+-]?\d+)?[ %]*$", re.ASCII | re.MULTILINE
+    )
+    for mark in ".,"
+}
 _PADDED = re.compile(r"0\d+", re.ASCII)
 _EXACT_DIGITS = 15
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\u00ad"))
@@ -45,8 +50,8 @@ def notation_shown_by(cells: Iterable[Cell], delimiter: str) -> Notation:
     """Spreadsheets that write decimal commas separate their columns with something else."""
     if delimiter in (",", ""):
         return Notation()
-    fractions = filter(None, (_FRACTION.fullmatch(cell) for cell in cells if isinstance(cell, str)))
-    marks = {match[1] for match in fractions if not _EITHER.fullmatch(match[0].strip(" %"))}
+    text = "\n".join(map(str, cells))
+    marks = {mark for mark, pattern in _SURE_FRACTION.items() if mark in text and pattern.search(text)}
     if marks == {","}:
         return Notation(",")
     return Notation(sure=marks == {"."} or (not marks and delimiter != ";"))
@@ -79,6 +84,21 @@ def number(cell: Cell, notation: Notation) -> float:
     if math.isinf(value := float(cell)):
         raise NotANumber("is not a finite number")
     return value
+
+
+def plain_numbers(cells: list[Cell], notation: Notation) -> list[float] | None:
+    """`number` for a whole column at once, or None if any cell needs a closer look."""
+    text = "".join([cell for cell in cells if isinstance(cell, str) and cell not in MISSING_TEXT])
+    if not notation.sure or not re.fullmatch(f"[0-9{notation.mark}-]*", text):
+        return None
+    try:
+        values = [
+            cell if not isinstance(cell, str) else math.nan if cell in MISSING_TEXT else float(cell.replace(",", "."))
+            for cell in cells
+        ]
+    except ValueError:
+        return None
+    return None if any(map(math.isinf, values)) else values
 
 
 def _plain_digits(text: str, notation: Notation) -> str:

@@ -47,4 +47,5 @@ class Grid:
             return found[0]
         if likely != min(head) and any(name.lstrip("+-.")[:1].isdigit() for name in head[likely]):
             return min(head)  # a row of numbers is data, so what lies above it is no title
-        return likely
+        # A nearly full row just above may be the header, with a name left out.
+        return likely - 1 if filled.get(likely - 1, 0) > max(usual / 2, 1) else likely

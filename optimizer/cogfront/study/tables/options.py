@@ -23,6 +23,7 @@ def _check_source(given: Any) -> Any:
 
 
 TableSource = Annotated[Any, PlainValidator(_check_source)]
+OptionalSource = Annotated[Any, PlainValidator(lambda given: None if given is None else _check_source(given))]
 
 
 class Between(Table):

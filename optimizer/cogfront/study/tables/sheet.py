@@ -2,7 +2,7 @@
 
 import bisect
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -95,8 +95,4 @@ class Sheet:
 
     @cached_property
     def notation(self) -> Notation:
-        def cells() -> Iterator[Cell]:
-            for column in self._columns:
-                yield from set(column)
-
-        return notation_shown_by(cells(), self._delimiter)
+        return notation_shown_by(itertools.chain.from_iterable(map(set, self._columns)), self._delimiter)

@@ -51,7 +51,7 @@ class Shelf:
         return str(path.relative_to(self._folder) if path.is_relative_to(self._folder) else path)
 
     def _paths(self, source: str) -> list[Path]:
-        if not source.isprintable() and any(character < " " for character in source):
+        if any(character < " " for character in source):
             raise InputError(f"the path {source!r} holds a control character. Write it with forward slashes.")
         if "*" not in source:
             return [self._folder / source]

@@ -17,7 +17,7 @@ from cogfront_adapter.parameters import Option
 from cogfront_proto.arrays import Flags, Floats, Integers
 
 _Meaning = TypeVar("_Meaning")
-_SPREADSHEET_ERROR = re.compile(r"#([A-Z/0]+[!?])")
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]$")
 
 
 class DataTable:
@@ -95,6 +95,10 @@ class DataTable:
         if bad.any():
             raise self.bad_cell(int(bad.argmax()), column, problem)
 
+    def refuse_spreadsheet_errors(self, column: int) -> None:
+        broken = self.each(column, lambda cell: isinstance(cell, str) and bool(_SPREADSHEET_ERROR.match(cell)), bool)
+        self.refuse(broken, column, "is a spreadsheet's error. Correct it, and save the file from the spreadsheet")
+
     def _distinct(self, column: int) -> tuple[list[Cell], Integers]:
         distinct, codes = self._sheet.coded(column)
         if len(self) == self._sheet.length:
@@ -102,7 +106,7 @@ class DataTable:
         used, codes = np.unique(codes[self._rows], return_inverse=True)
         return [distinct[code] for code in used.tolist()], codes
 
-    def _each(self, column: int, meaning: Callable[[Cell], _Meaning], dtype: type = object) -> Any:
+    def each(self, column: int, meaning: Callable[[Cell], _Meaning], dtype: type = object) -> Any:
         distinct, codes = self._distinct(column)
         return np.array([meaning(cell) for cell in distinct], dtype)[codes]
 
@@ -114,12 +118,14 @@ class DataTable:
 
     def is_missing(self, column: int) -> Flags:
         absent = {""} if self.is_exact(column) else cells.MISSING_TEXT
-        flags: Flags = self._each(column, lambda cell: written(cell) in absent or self._is_stated_missing(cell), bool)
+        flags: Flags = self.each(column, lambda cell: written(cell) in absent or self._is_stated_missing(cell), bool)
         return flags
 
     def numbers(self, column: int, fix: str = "Correct it, empty it, or list it in `missing`") -> Floats:
         """NaN stands for "not measured"."""
         distinct, codes = self._distinct(column)
+        if not self._missing and (plain := cells.plain_numbers(distinct, self._notation)):
+            return np.array(plain)[codes]
         values: list[float] = []
         try:
             values.extend(map(self._number, distinct))
@@ -171,6 +177,7 @@ class DataTable:
 
     def groups(self, column: int) -> tuple[dict[str, str], Integers]:
         """The column's labels in natural order, each with a spelling to show, and each row's index among them."""
+        self.refuse_spreadsheet_errors(column)
         self.refuse(self.is_missing(column), column, "must name what the row belongs to. Fill it in")
         labels = self.labels(column)
         order = {label: index for index, label in enumerate(sorted(set(labels), key=cells.natural_order))}
@@ -185,10 +192,7 @@ class DataTable:
         """Cells as a model gets them: all numbers or all text, with None where one is missing."""
         distinct, codes = self._distinct(column)
         texts = list(map(written, distinct))
-        broken = np.array([bool(_SPREADSHEET_ERROR.fullmatch(text)) for text in texts])
-        self.refuse(
-            broken[codes], column, "is a spreadsheet's error. Correct it, and save the file from the spreadsheet"
-        )
+        self.refuse_spreadsheet_errors(column)
         if not self.is_exact(column) and not any(map(cells.is_code, texts)):
             kinds = set(map(self._kind, distinct))
             if "number" in kinds and not (is_key and "text" in kinds):

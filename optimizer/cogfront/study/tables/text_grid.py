@@ -4,7 +4,6 @@ import csv
 import io
 import itertools
 import re
-from collections import Counter
 from pathlib import Path
 
 from cogfront.study.tables.grid import HEAD_ROWS, MOST_BYTES, Grid, check_size
@@ -23,8 +22,7 @@ def read_text_grid(path: Path, delimiter: str | None) -> Grid:
         text, delimiter = text[hint.end() :], delimiter or hint[1]
     rows: list[list[str]] = []
     try:
-        head = list(itertools.islice(io.StringIO(text[: 1 << 20], newline=""), HEAD_ROWS))
-        delimiter = delimiter or _delimiter(head)
+        delimiter = delimiter or _delimiter(text[: 1 << 20])
         check_size(str(path), lines, text.count(delimiter) // lines + 1)
         rows.extend(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True))
     except csv.Error as error:
@@ -34,12 +32,13 @@ def read_text_grid(path: Path, delimiter: str | None) -> Grid:
     return Grid(str(path), rows, delimiter)
 
 
-def _delimiter(head: list[str]) -> str:
-    """The one that splits the most lines alike. csv.Sniffer is misled by titles and decimal commas."""
+def _delimiter(head: str) -> str:
+    """The one that splits the most lines in a row alike. csv.Sniffer is misled by titles and decimal commas."""
+    lines = [line for line in re.sub(r'"[^"]*"', "x", head).splitlines() if line.strip(" ")][:HEAD_ROWS]
 
     def agreement(delimiter: str) -> int:
-        widths = Counter(re.sub(r'"[^"]*"', "", line).count(delimiter) for line in head)
-        return max((count for width, count in widths.items() if width), default=0)
+        runs = itertools.groupby(line.count(delimiter) for line in lines)
+        return max((len(list(run)) for width, run in runs if width), default=0)
 
     best = max(_DELIMITERS, key=agreement)
     return best if agreement(best) else ","

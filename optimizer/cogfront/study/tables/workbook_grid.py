@@ -1,6 +1,7 @@
 """Reads a sheet of an xlsx workbook."""
 
 import io
+import itertools
 import re
 import zipfile
 import zlib
@@ -16,7 +17,7 @@ from cogfront_adapter.errors import InputError, suggest
 from cogfront_adapter.text_file import read_bytes
 
 _MOST_UNPACKED_BYTES = 4 * MOST_BYTES
-_EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]+)(\d+)"')
+_EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
 _ERROR = re.compile(rb' t="e"[^>]*>(?:<f[^>]*/>|<f[^>]*>[^<]*</f>)?<v>([^<]*)')
 _UNCOMPUTED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 _ADDRESS = re.compile(rb' r="([A-Z]+)(\d+)"')
@@ -32,20 +33,18 @@ def read_workbook_grid(path: Path, sheet: str | None) -> Grid:
             book = CalamineWorkbook.from_filelike(io.BytesIO(content))
             sheet = _choose_sheet(path, book, archive, sheet)
             name, xml = f"{path}, sheet {sheet!r}", _sheet_xml(archive, sheet)
-        if extent := _EXTENT.search(xml, 0, 4096):
-            check_size(name, int(extent[2]), _column_index(extent[1]) + 1)
-        cells = book.get_sheet_by_name(sheet)
-        rows = [
-            [cell if type(cell) in (float, str) else _other_cell(cell) for cell in row]
-            for row in cells.to_python(skip_empty_area=False)
-        ]
+        check_size(name, *_extent(xml))
+        cells = book.get_sheet_by_name(sheet, load_merged_cells=True)
+        rows: list[list[Any]] = cells.to_python(skip_empty_area=False)
+        if set(map(type, itertools.chain.from_iterable(rows))) - {float, str}:
+            rows = [[cell if type(cell) in (float, str) else _other_cell(cell) for cell in row] for row in rows]
         _mark_unreadable(rows, xml)
     except (*_DAMAGE, OSError, ValueError, RuntimeError) as error:
         raise InputError(f"{path}: cannot be read as a workbook ({error}). Save it again as .xlsx or CSV.") from None
     for (top, left), (bottom, _) in cells.merged_cell_ranges or ():
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
-    return Grid(name, rows)  # type: ignore[arg-type]
+    return Grid(name, rows)
 
 
 def _choose_sheet(path: Path, book: CalamineWorkbook, archive: zipfile.ZipFile, wanted: str | None) -> str:
@@ -70,6 +69,13 @@ def _sheet_xml(archive: zipfile.ZipFile, sheet: str) -> bytes:
     relations = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     target = {one.get("Id"): one.attrib["Target"] for one in relations}[links[sheet]]
     return archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
+
+
+def _extent(xml: bytes) -> tuple[int, int]:
+    """calamine lays out every cell up to the farthest, so one stray entry could take all the memory there is."""
+    stated = _EXTENT.search(xml, 0, 4096)
+    corners = [(stated[1], stated[2])] if stated else _ADDRESS.findall(xml) or [(b"A", b"1")]
+    return max(int(row) for _, row in corners), 1 + max(map(_column_index, {column for column, _ in corners}))
 
 
 def _mark_unreadable(rows: list[list[Any]], xml: bytes) -> None:
