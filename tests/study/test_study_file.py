@@ -1,8 +1,15 @@
 """Every mistake in a study file is refused with its place and its fix."""
 
+import re
+import tomllib
+from pathlib import Path
+
 import pytest
 
-from cogfront.study.file import bundled_studies, find_study, load_study, open_study
+from cogfront.study.criterion_entry import CriterionEntry
+from cogfront.study.designs import ExperimentEntry
+from cogfront.study.file import StudyFile, bundled_studies, find_study, load_study, open_study
+from cogfront.study.study import Search, Theory
 from cogfront_adapter.errors import InputError
 
 GOOD = """\
@@ -161,3 +168,13 @@ def test_finding_a_study():
 def test_bundled_studies_load(name):
     loaded = open_study(name)
     assert all(study.searched for study in (loaded.values() if isinstance(loaded, dict) else [loaded]))
+
+
+def test_the_docs_list_every_key_and_their_examples_are_valid():
+    docs = "".join((Path(__file__).parents[2] / "docs" / name).read_text() for name in ("study-file.md", "data.md"))
+    for table in (StudyFile, ExperimentEntry, CriterionEntry, Theory, Search):
+        assert [key for key in table.model_fields if f"`{key}`" not in docs] == []
+    examples = re.findall(r"```toml\n(.*?)```", docs, re.DOTALL)
+    assert examples
+    for example in examples:
+        StudyFile.model_validate(tomllib.loads(GOOD) | tomllib.loads(example))
