@@ -64,6 +64,10 @@ class TheoryFindings:
         return np.union1d(span(np.delete(self.front.scores, self.held_out, axis=1), count), [self.compromise])
 
     @property
+    def label(self) -> str:
+        return self.name + " (provisional)" * (not self.settled)
+
+    @property
     def settled(self) -> bool:
         """Whether its front is final."""
         return self.finished or bool(self.stopped)

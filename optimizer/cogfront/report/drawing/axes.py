@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -41,6 +41,10 @@ class Scale:
     def listing(cls, labels: Sequence[str], most: int) -> "Scale":
         """For positions 0, 1, 2 and so on, of which at most `most` are labelled."""
         return cls(-0.6, len(labels) - 0.4, list(enumerate(labels))[:: math.ceil(len(labels) / most)])
+
+    def sparse(self) -> "Scale":
+        """With few enough labels for a narrow panel."""
+        return replace(self, ticks=self.ticks[:: 1 + (len(self.ticks) > 3)])
 
     def share(self, values: ArrayLike) -> Floats:
         """How far along each value lies, from 0 to 1."""

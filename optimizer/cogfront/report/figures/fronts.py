@@ -1,4 +1,4 @@
-"""Each theory's front: criterion against criterion, and across all the criteria at once."""
+"""Each theory's front, in the form that suits the number of criteria."""
 
 import itertools
 
@@ -6,17 +6,17 @@ import numpy as np
 
 from cogfront.report.drawing.axes import Box, Panel, Scale, grid
 from cogfront.report.drawing.figure import Figure
-from cogfront.report.drawing.shapes import GRID, MUTED, Lines, Text, fitted, text_width
-from cogfront.report.figures.style import Style, add_legend
+from cogfront.report.drawing.shapes import Lines, Text, text_width
+from cogfront.report.figures.profiles import lines_figure, ranges_figure
+from cogfront.report.figures.style import Style, add_legend, theory_label
 from cogfront.report.findings import Findings
-from cogfront.report.tables.table import number_text
 from cogfront.report.verdict import Verdict
 from cogfront_proto.arrays import Floats
 
 _MOST_POINTS = 1600  # in a panel
 _MOST_PAIRS = 6
-_MOST_LINE_POINTS = 24_000
-_MOST_LINES = 60  # for a theory
+_MOST_CRITERIA_AS_LINES = 10
+_MOST_THEORIES_AS_LINES = 7
 _FILLED = "Filled marks are on the global front; open ones are dominated by another theory. Lower is better."
 
 
@@ -24,11 +24,42 @@ def front_figure(findings: Findings, verdict: Verdict) -> Figure:
     if not findings.scored:
         return Figure("The fronts", height=30, shapes=[Text(4, 20, "No theory has a score.", 12)])
     columns = findings.study.front_columns
+    if len(columns) == 1:
+        return _single(findings, verdict, columns[0])
     # A theory that lacks one of two criteria has no place in the plane.
     if len(columns) == 2 and all(np.isfinite(one.front.scores[0, columns]).all() for one in findings.scored):
-        figure = Figure("The fronts", f"Each theory's own front. {_FILLED}", width=680)
+        figure = Figure("The fronts", f"Each theory's own front. {_FILLED}", width=760)
         return _draw_pairs(figure, findings, verdict, [(columns[0], columns[1])], across=1, height=380)
-    return _profiles(findings, verdict)
+    if len(columns) <= _MOST_CRITERIA_AS_LINES and len(findings.scored) <= _MOST_THEORIES_AS_LINES:
+        return lines_figure(findings, verdict)
+    return ranges_figure(findings, verdict)
+
+
+def _single(findings: Findings, verdict: Verdict, column: int) -> Figure:
+    """On one criterion, a front is one member."""
+    theories = findings.scored
+    figure = Figure("The fronts", "Each theory's best score, ± any standard error. Lower is better.", width=760)
+    names = [theory_label(theory, 200) for theory in theories]
+    left = max(text_width(name, 12) for name in names) + 16
+    box = Box(left, 8, figure.width - left - 24, 26 * len(theories) + 5)
+    figure.height = box.top + box.height + 42
+    scores = np.array([theory.front.scores[0, column] for theory in theories])
+    errors = np.nan_to_num([theory.front.errors[0, column] for theory in theories])
+    rows = Scale.listing([""] * len(theories), len(theories))
+    panel = Panel(figure, box, _scale(scores, errors, verdict.scales[column]), rows)
+    panel.draw_axes(findings.study.criteria[column].name, None)
+    for row, (theory, name, score, error) in enumerate(zip(theories, names, scores, errors, strict=True), 1):
+        style, points = Style.of(findings, theory), panel.place([score, score - error, score + error], len(names) - row)
+        figure.add(Text(left - 10, points[0, 1] + 4, name, 12, "end", tags=style.tags))
+        figure.add(Lines([points[1:]], style.colour, 1.5, tags=style.tags), style.marks(points[:1], 4.5, np.array([0])))
+    return figure
+
+
+def _scale(scores: Floats, errors: Floats, unit: float) -> Scale:
+    """With room for the error bars, except that one reaching far below its score may not stretch a log axis."""
+    plain, errors = Scale.covering(scores, least_span=unit / 10), np.nan_to_num(errors)
+    lowest = np.maximum(scores - errors, scores / 2) if plain.log else scores - errors
+    return Scale.covering([lowest, scores + errors], log=plain.log, least_span=unit / 10)
 
 
 def trade_off_figure(findings: Findings, verdict: Verdict) -> Figure | None:
@@ -70,9 +101,10 @@ def _draw_pairs(
     theories, criteria = findings.scored, findings.study.criteria
     shown = {theory.name: theory.spanning(max(_MOST_POINTS // len(theories), 8)) for theory in theories}
     every = np.vstack([theory.front.scores[shown[theory.name]] for theory in theories])
+    spread = np.vstack([theory.front.errors[shown[theory.name]] for theory in theories])
     for (x, y), box in zip(pairs, grid(figure, len(pairs), across, height), strict=True):
-        placed = every[np.isfinite(every[:, [x, y]]).all(axis=1)]
-        panel = Panel(figure, box, *(Scale.covering(placed[:, k], least_span=verdict.scales[k] / 10) for k in (x, y)))
+        placed = np.isfinite(every[:, [x, y]]).all(axis=1)
+        panel = Panel(figure, box, *(_scale(every[placed, k], spread[placed, k], verdict.scales[k]) for k in (x, y)))
         panel.draw_axes(criteria[x].name, criteria[y].name)
         for theory in sorted(theories, key=lambda theory: -len(theory.front)):
             members, style = shown[theory.name], Style.of(findings, theory)
@@ -92,64 +124,3 @@ def _draw_pairs(
     if len(every) < (total := sum(len(theory.front) for theory in theories)):
         figure.add_footnotes([f"A sample: {len(every):,} of {total:,} members, chosen to span each front."])
     return figure
-
-
-def _profiles(findings: Findings, verdict: Verdict) -> Figure:
-    """Parallel coordinates, with a criterion on each row so that any number of names can be read."""
-    theories, columns = findings.scored, findings.study.front_columns
-    figure = Figure(
-        "The fronts",
-        "Each row is a criterion, running from the best score of any theory to the worst on any front, with the scores "
-        "near the best spread out logarithmically. A mark is a theory's best score. A thin line is one member of its "
-        "front, and the thick line is its compromise: the member that does best with equal weights on the criteria.",
-    )
-    add_legend(figure, findings)
-    names = [fitted(findings.study.criteria[column].name, 220, 12) for column in columns]
-    left, pitch = max(text_width(name, 12) for name in names) + 84, min(44, max(17, 520 // len(columns)))
-    box = Box(left, figure.height + 32, figure.width - left - 74, pitch * (len(columns) - 1))
-    rows = box.top + pitch * np.arange(len(columns))
-    figure.height = box.top + box.height + 18
-
-    every = np.vstack([theory.front.scores[:, columns] for theory in theories])
-    known = np.where(np.isfinite(every), every, np.nan)
-    best, units = np.fmin.reduce(known), verdict.scales[columns] / 2
-    # Criteria on which all agree are not magnified until rounding looks like a difference.
-    worst = np.maximum(np.fmax.reduce(known), best + units / 5)
-
-    def place(scores: Floats) -> Floats:
-        share = np.log1p((scores - best) / units) / np.log1p((worst - best) / units)
-        return np.stack(np.broadcast_arrays(box.left + box.width * share, rows), axis=-1)
-
-    right = box.left + box.width
-    figure.add(Lines([np.array([(box.left, y), (right, y)]) for y in rows], GRID, 1.5))
-    figure.add(Text(box.left - 12, box.top - 17, "better", 10, "end", MUTED, bold=True))
-    figure.add(Text(right + 12, box.top - 17, "worse", 10, colour=MUTED, bold=True))
-    for name, y, low, high in zip(names, rows + 4, best, worst, strict=True):
-        figure.add(Text(4, y, name, 12), Text(box.left - 12, y, number_text(low), 10, "end", MUTED))
-        figure.add(Text(right + 12, y, number_text(high), 10, colour=MUTED))
-
-    count = min(_MOST_LINES, max(_MOST_LINE_POINTS // (len(columns) * len(theories)), 1))
-    drawn, compromises, bests = 0, [], []
-    for index, theory in enumerate(theories):
-        style, scores, members = Style.of(findings, theory), theory.front.scores[:, columns], theory.spanning(count)
-        scored, points = np.isfinite(scores[0]), place(scores)
-        drawn += len(members)
-        figure.add(Lines(_unbroken(points[members]), style.colour, 0.7, 0.25, tags=style.tags))
-        compromises.append(Lines(_unbroken(points[[theory.compromise]]), style.colour, 2, tags=style.tags))
-        leaders = scores.argmin(axis=0)[scored]
-        # Theories are offset a little, or tied marks would hide one another.
-        offset = np.array([0, (index - (len(theories) - 1) / 2) * min(5, pitch / 2 / len(theories))])
-        bests.append(style.marks(points[leaders, scored] + offset, 4.5 if pitch > 25 else 3.2, leaders))
-    figure.add(*compromises, *bests)
-    notes = ["A theory has no mark on a criterion whose measure it does not predict."] * bool(np.isinf(every).any())
-    if drawn < len(every) and len(columns) > 1:
-        notes.append(f"The thin lines are a sample: {drawn:,} of {len(every):,} members, chosen to span each front.")
-    figure.add_footnotes(notes)
-    return figure
-
-
-def _unbroken(lines: Floats) -> list[Floats]:
-    """Lines x points x 2, cut where they cross a criterion that the theory lacks."""
-    known = np.flatnonzero(np.isfinite(lines[0, :, 0]))
-    stretches = np.split(known, np.flatnonzero(np.diff(known) > 1) + 1)
-    return [line for stretch in stretches if len(stretch) > 1 for line in lines[:, stretch]]

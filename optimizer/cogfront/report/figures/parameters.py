@@ -29,15 +29,15 @@ def parameter_figure(findings: Findings, theory: TheoryFindings) -> Figure | Non
     figure = Figure(
         f"Parameters along the front of {theory.name}",
         f"Each free parameter, over the range searched, against the member's score on {criterion}. The ring is the "
-        "compromise. A parameter that scatters is one that the data hardly constrain.",
+        "compromise.",
         height=22,
     )
     figure.add(style.marks(np.array([[9, 10]]), 4.5), Text(19, 14, fitted(theory.name, 800, 12), 12))
     shown = free[: max(4, _MOST_PANELS // theories // 4 * 4)]
     members = theory.spanning(max(_MOST_POINTS // (theories * len(shown)), 8))
-    x = Scale.covering(front.scores[:, along])
-    x = Scale(x.low, x.high, x.ticks[:: 1 + (len(x.ticks) > 3)], x.log)
-    for column, box in zip(shown, grid(figure, len(shown), 4, 105), strict=True):
+    x = Scale.covering(front.scores[:, along]).sparse()
+    boxes = grid(figure, len(shown), 3, 140) if len(shown) in (1, 2, 3, 5, 6) else grid(figure, len(shown), 4, 105)
+    for column, box in zip(shown, boxes, strict=True):
         y, values = _axis(owners[column], front.genotypes[:, column])
         panel = Panel(figure, box, x, y)
         panel.draw_axes(criterion, space.columns[column])

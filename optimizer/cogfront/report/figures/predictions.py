@@ -80,8 +80,7 @@ def draw_panel(
 
     rows = Scale.listing(part.labels, 22 if count <= 22 else 8)
     by_row = Panel(figure, Box(left + 58, top + 42, 226, _SIDE), rows, scale)
-    sparse = Scale(scale.low, scale.high, scale.ticks[:: 1 + (len(scale.ticks) > 3)])
-    against = Panel(figure, Box(left + 302, top + 42, _SIDE, _SIDE), sparse, scale)
+    against = Panel(figure, Box(left + 302, top + 42, _SIDE, _SIDE), scale.sparse(), scale)
     by_row.draw_axes("", data.measure)
     against.draw_axes("human", None)
 

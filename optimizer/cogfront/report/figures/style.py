@@ -38,11 +38,14 @@ class Style(NamedTuple):
         return Marks(points, self.colour, outline, radius, filled, opacity, tags)
 
 
+def theory_label(theory: TheoryFindings, width: float) -> str:
+    return fitted(theory.name, width, 12) + theory.label.removeprefix(theory.name)
+
+
 def add_legend(figure: Figure, findings: Findings) -> None:
     x, figure.height = 4.0, figure.height + 22
     for theory in findings.scored:
-        style, label = Style.of(findings, theory), fitted(theory.name, 240, 12)
-        label += " (provisional)" * (not theory.settled)
+        style, label = Style.of(findings, theory), theory_label(theory, 240)
         if x + (width := 30 + text_width(label, 12)) > figure.width:
             x, figure.height = 4, figure.height + 19
         y = figure.height - 10

@@ -7,7 +7,6 @@ import numpy as np
 from cogfront.report.csv_files import Row
 from cogfront.report.findings import Findings
 from cogfront.report.predictions import Predictions
-from cogfront.report.tables.scores import theory_label
 from cogfront.report.tables.table import Cell, Table, number_text, value_text
 from cogfront.study.space import Gene
 from cogfront_proto.arrays import Floats
@@ -32,10 +31,12 @@ def parameters_table(findings: Findings) -> Table:
             )
             listed = gene.options or len(taken) == 1
             spread = ", ".join(map(value_text, taken)) if listed else " to ".join(map(value_text, ends))
-            texts = theory_label(theory), name, value_text(value), spread, _searched(gene)
+            texts = theory.label, name, value_text(value), spread, _searched(gene)
             cells.append([Cell(text) for text in texts])
     caption = "The compromise is the member of a front that does best with equal weights on the criteria."
-    return Table("Parameters", caption, rows, ["theory", "parameter", "compromise", "on the front", "searched"], cells)
+    return Table(
+        "Parameter values", caption, rows, ["theory", "parameter", "compromise", "on the front", "searched"], cells
+    )
 
 
 def _searched(gene: Gene) -> str:
@@ -68,7 +69,7 @@ def agreement_table(findings: Findings, predictions: Predictions, vectors: Mappi
         "r² / RMSE of one member of each front, its compromise, on each data set. r² is the squared correlation, and "
         "is n/a where the predictions or the data do not vary."
     )
-    header = ["criteria", "measure", "rows", *map(theory_label, findings.scored)]
+    header = ["criteria", "measure", "rows", *(theory.label for theory in findings.scored)]
     return Table("Agreement with the data", caption, rows, header, cells)
 
 

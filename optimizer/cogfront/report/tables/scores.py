@@ -8,33 +8,37 @@ from cogfront.criteria import yardsticks
 from cogfront.criteria.criterion import Criterion
 from cogfront.report import wording
 from cogfront.report.csv_files import Row
-from cogfront.report.findings import Best, Findings, TheoryFindings
+from cogfront.report.findings import Best, Findings
 from cogfront.report.information import Information, information, likelihood_sets
 from cogfront.report.margin import TOLERANCE
 from cogfront.report.tables.table import Cell, Table, cell
 from cogfront.report.verdict import Verdict
 
 
-def theory_label(theory: TheoryFindings) -> str:
-    return theory.name + " (provisional)" * (not theory.settled)
-
-
 def verdict_table(findings: Findings, verdict: Verdict) -> Table:
     rows: list[Row] = []
+    cells = []
     for theory in findings.scored:
         one = verdict.theories[theory.name]
+        value, error, probability = one.margin.value, one.margin.error, one.margin.probability
+        margin = "n/a" if math.isinf(value) else f"{value:z.1%}" + f" ± {error:.1%}" * bool(error >= 0.0005)
+        outcome = f"tied with {wording.listed(one.tied_with)}" if one.tied_with else one.outcome
+        numbers = margin, f"{probability:.2f}", f"{theory.on_global_front.sum()} of {len(theory.front)}"
+        cells.append([Cell(theory.label), Cell(outcome), *(Cell(text, numeric=True) for text in numbers)])
         rows.append(
             {"theory": theory.name, "outcome": one.outcome, "tied_with": ", ".join(one.tied_with)}
-            | {"margin": float(one.margin.value), "margin_se": float(one.margin.error)}
-            | {"probability": float(one.margin.probability)}
+            | {"margin": float(value), "margin_se": float(error), "probability": float(probability)}
             | {"on_global_front": int(theory.on_global_front.sum()), "on_own_front": len(theory.front)}
         )
     caption = (
         f"{wording.headline(verdict)} The margin is how much worse the global front would be without the theory, as a "
-        f"fraction of the best score, and the probability is that of a margin above {TOLERANCE:g}. It is empty where "
-        "no other theory predicts all that this one does. A head count on the front is no evidence for a theory."
+        f"share of the best score (n/a if no other predicts all that it does). The probability is that of a margin "
+        f"above {TOLERANCE:.0%}. A head count on the front is no evidence for a theory."
     )
-    return Table("The verdict", caption, rows)
+    if likelihood_sets(findings.study):
+        caption += f" On a likelihood, {TOLERANCE:.0%} stands for one unit of its logarithm."
+    header = ["theory", "outcome", "margin", "probability", "members on the global front"]
+    return Table("The verdict", caption, rows, header, cells)
 
 
 def best_scores_table(findings: Findings, verdict: Verdict) -> Table:
@@ -66,7 +70,7 @@ def best_scores_table(findings: Findings, verdict: Verdict) -> Table:
         caption += " A held-out score is that of the theory's compromise, which is chosen on the other criteria alone."
     if any(np.isinf(theory.front.scores[0]).any() for theory in theories):
         caption += " n/a: the model does not predict the measure."
-    header = ["criterion", "fit", *map(theory_label, theories), "baseline", *["noise ceiling"] * has_ceiling]
+    header = ["criterion", "fit", *(theory.label for theory in theories), "baseline", *["noise ceiling"] * has_ceiling]
     return Table("Best scores", caption, rows, header, cells)
 
 
@@ -91,7 +95,7 @@ def _information_table(findings: Findings, columns: list[int]) -> Table:
         row: Row = {"theory": theory.name, "criteria": ", ".join(names)}
         if isinstance(one, str):
             rows.append(row | {"withheld": one})
-            cells.append([Cell(theory_label(theory)), *[Cell("n/a", numeric=True)] * 8])
+            cells.append([Cell(theory.label), *[Cell("n/a", numeric=True)] * 8])
             withheld.append(f" None for {theory.name}: {one}.")
             continue
         gaps = one.aic - least_aic, one.bic - least_bic
@@ -104,7 +108,7 @@ def _information_table(findings: Findings, columns: list[int]) -> Table:
         error = 0 if math.isnan(one.error) else one.error
         scores = [Best(one.nll, error, 0), Best(one.aic, 2 * error, 0), Best(one.bic, 2 * error, 0)]
         cells.append(
-            [Cell(theory_label(theory)), *map(cell, (one.member + 1, one.parameters, one.observations))]
+            [Cell(theory.label), *map(cell, (one.member + 1, one.parameters, one.observations))]
             + [Cell(wording.score_text(score), numeric=True) for score in scores]
             + [Cell(f"{gap:.1f}", numeric=True, strong=gap == 0 and len(known) > 1) for gap in gaps]
         )
