@@ -1,6 +1,10 @@
-"""How much worse a front would be without one theory: the additive epsilon indicator (Zitzler et al. 2003)."""
+"""How much worse a front would be without one theory: the epsilon indicator (Zitzler et al. 2003).
 
-from collections.abc import Sequence
+Scores come as logarithms, so that a difference is a ratio.
+"""
+
+from collections.abc import Collection, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,81 +13,112 @@ from cogfront_proto.arrays import Floats, Integers
 
 TOLERANCE = 0.02
 STANDARD_ERRORS = 2
-LACKING = 1e9  # stands in for a criterion that a model cannot be scored on
+LACKING = 1e6  # stands in for a criterion that a model cannot be scored on
 
 _OPPONENTS = 8
 _RESAMPLED_MEMBERS = 8
-# A front is a sample of a surface. Two close members of a well sampled one stand for the line between them too.
-_WELL_SAMPLED = 8
-_WIDEST_BRIDGE = 0.5
+_GAP_ALLOWANCE = 1.5
+_LARGEST_LOGARITHM = 30
 
 
-class ScaledFront(NamedTuple):
-    scores: Floats  # members x criteria, in units of each criterion's scale
-    resamples: Floats | None  # members x resamples x criteria
+class LogFront:
+    def __init__(self, scores: Floats, resamples: Floats | None, *, complete: bool) -> None:
+        """`resamples` is members x resamples x criteria. A complete front comes from trying every genotype."""
+        self.scores = scores
+        self.resamples = scores[:, None] if resamples is None else resamples
+        self.doubt = 3 * self.resamples.std(axis=1)
+        self._complete = complete
 
-    @property
-    def doubt(self) -> Floats:
-        return np.zeros_like(self.scores) if self.resamples is None else 3 * self.resamples.std(axis=1)
+    @cached_property
+    def widest_gap(self) -> float:
+        """The largest lead of a member over the rest of its own front. A rival can lead by as much just by luck."""
+        if self._complete or len(self.scores) == 1:
+            return 0.0
+        leads = _leads(self.scores, self.scores)
+        np.fill_diagonal(leads, np.inf)
+        return float(leads.min(axis=1).max())
 
 
 class Margin(NamedTuple):
+    """As fractions of a score."""
+
     value: float  # infinite if no rival can be scored on some criterion
     error: float
-    probability: float  # that the true margin is above the tolerance
-
-    @property
-    def clear(self) -> bool:
-        return self.value > TOLERANCE + STANDARD_ERRORS * self.error
-
-
-def margin(own: ScaledFront, rivals: Sequence[ScaledFront]) -> Margin:
-    """The most by which one of `own` beats every rival member on some criterion."""
-    if not rivals:
-        return Margin(np.inf, 0, 1)
-    scores = np.vstack([rival.scores for rival in rivals])
-    owner = np.repeat(np.arange(len(rivals)), [len(rival.scores) for rival in rivals])
-    reach = np.array([np.ptp(rival.scores, axis=0) * (len(rival.scores) >= _WELL_SAMPLED) for rival in rivals])
-
-    opponents = _hardest(own.scores, scores, _OPPONENTS)
-    if any(front.resamples is not None for front in (own, *rivals)):
-        # Where several opponents tie, those that would still hold after an unlucky draw are the ones that matter.
-        unlucky = np.vstack([rival.scores + rival.doubt for rival in rivals])
-        opponents = np.hstack([opponents, _hardest(own.scores - own.doubt, unlucky, _OPPONENTS // 4)])
-    first, second = (opponents[:, side] for side in np.triu_indices(opponents.shape[1]))
-    close = (np.abs(scores[first] - scores[second]) <= _WIDEST_BRIDGE * reach[owner[first]] + TOLERANCE).all(axis=2)
-    second = np.where(close & (owner[first] == owner[second]), second, first)
-
-    margins = _leads(own.scores, scores[first], scores[second])
-    if (value := float(margins.max())) > LACKING / 2:
-        return Margin(np.inf, 0, 1)
-    drawn = [front.resamples for front in (own, *rivals) if front.resamples is not None]
-    if not drawn:
-        return Margin(value, 0, float(value > TOLERANCE))
-    top, count = np.argsort(-margins, kind="stable")[:_RESAMPLED_MEMBERS], drawn[0].shape[1]
-    ends = (_resamples(rivals, end[top], count) for end in (first, second))
-    resampled = _leads(_resamples([own], top, count), *ends).max(axis=1)
-    return Margin(value, float(resampled.std()), float((resampled - resampled.mean() + value > TOLERANCE).mean()))
+    firm: float  # what is left after allowing for the gaps in the rivals' fronts
+    probability: float  # that the firm margin is truly above the tolerance
+    clear: bool  # it is, beyond reasonable noise
+    possible: bool  # the margin may be above the tolerance
 
 
-def _hardest(own: Floats, rivals: Floats, count: int) -> Integers:
-    """For each of our members, the rival members over which it leads least."""
-    leads = np.full((len(own), len(rivals)), -np.inf)
-    for criterion in range(own.shape[1]):
-        np.maximum(leads, rivals[:, criterion] - own[:, criterion, None], out=leads)
-    return np.argpartition(leads, min(count, len(rivals)) - 1, axis=1)[:, :count]
+class _Duel(NamedTuple):
+    """Each of one front's members against another front."""
+
+    leads: Floats
+    firm_leads: Floats
+    opponents: Integers
 
 
-def _leads(own: Floats, first: Floats, second: Floats) -> Floats:
-    """Each member's lead over the nearest point on its opponents' lines."""
-    along = [(first + (second - first) * share - own[..., None, :]).max(axis=-1) for share in (0.25, 0.5, 0.75)]
-    leads: Floats = np.min(along, axis=0).min(axis=-1)
-    return leads
+class Contest:
+    def __init__(self, fronts: Mapping[str, LogFront]) -> None:
+        self._fronts = fronts
+        self._duels: dict[tuple[str, str], _Duel] = {}
+
+    def margin(self, name: str, over: Collection[str]) -> Margin:
+        """The most by which a member of one front beats, on some criterion, every member of the others."""
+        duels = {rival: self._duel(name, rival) for rival in self._fronts if rival in over and rival != name}
+        if not duels or (leads := np.min([duel.leads for duel in duels.values()], axis=0)).max() > LACKING / 2:
+            return Margin(np.inf, 0, np.inf, 1, clear=True, possible=True)
+        firm_leads = np.min([duel.firm_leads for duel in duels.values()], axis=0)
+        value, firm = float(leads.max()), float(firm_leads.max())
+        shifts, firm_shifts = (self._shifts(name, duels, ranking) for ranking in (leads, firm_leads))
+        tolerance = np.log1p(TOLERANCE)
+        ratio, firm_ratio = np.exp(np.minimum([value, firm], _LARGEST_LOGARITHM)).tolist()
+        return Margin(
+            value=ratio - 1,
+            error=ratio * float(shifts.std()),
+            firm=firm_ratio - 1,
+            probability=float((firm + firm_shifts > tolerance).mean()),
+            clear=bool(firm > tolerance + STANDARD_ERRORS * firm_shifts.std()),
+            possible=bool(value + STANDARD_ERRORS * shifts.std() > tolerance),
+        )
+
+    def _shifts(self, name: str, duels: Mapping[str, _Duel], ranking: Floats) -> Floats:
+        """How far the best of `ranking` moves in each resample."""
+        top = np.argsort(-ranking, kind="stable")[:_RESAMPLED_MEMBERS]
+        own, lead = self._fronts[name].resamples[top, None], np.array(np.inf)
+        for rival, duel in duels.items():
+            lead = np.minimum(lead, (self._fronts[rival].resamples[duel.opponents[top]] - own).max(axis=3).min(axis=1))
+        observed = np.min([duel.leads[top] for duel in duels.values()], axis=0)
+        best = (lead + (ranking[top] - observed)[:, None]).max(axis=0)
+        shifts: Floats = best - best.mean()
+        return shifts
+
+    def _duel(self, name: str, rival_name: str) -> _Duel:
+        if (name, rival_name) not in self._duels:
+            own, rival = self._fronts[name], self._fronts[rival_name]
+            table = _leads(own.scores, rival.scores)
+            opponents = _least(table)
+            leads = np.take_along_axis(table, opponents, axis=1).min(axis=1)
+            # Each criterion's optimum is searched for directly, so a lead over all of them at once is no gap.
+            beyond = (rival.scores.min(axis=0) - own.scores).max(axis=1)
+            firm_leads = np.maximum(beyond, leads - _GAP_ALLOWANCE * rival.widest_gap)
+            if own.doubt.any() or rival.doubt.any():
+                # Where opponents tie, those that would still hold after an unlucky draw are the ones that matter.
+                opponents = np.hstack([opponents, _least(_leads(own.scores - own.doubt, rival.scores + rival.doubt))])
+            self._duels[name, rival_name] = _Duel(leads, firm_leads, opponents)
+        return self._duels[name, rival_name]
 
 
-def _resamples(fronts: Sequence[ScaledFront], members: Integers, count: int) -> Floats:
-    """Resamples x the shape of `members` x criteria, where members are numbered across the fronts."""
-    every = [front.scores if front.resamples is None else front.resamples for front in fronts]
-    rows = [row for front in every for row in front]
-    picked = np.stack([np.broadcast_to(rows[m], (count, rows[m].shape[-1])) for m in members.ravel()], axis=1)
-    return picked.reshape(count, *members.shape, -1)
+def _leads(own: Floats, rivals: Floats) -> Floats:
+    """Own x rivals: the most by which one is better than the other on any criterion."""
+    # Single precision and one criterion at a time keep the table in the cache. Centring keeps the precision.
+    centre = np.minimum(own.min(axis=0), rivals.min(axis=0))
+    first, second = (np.ascontiguousarray((scores - centre).T, np.float32) for scores in (own, rivals))
+    leads = np.full((len(own), len(rivals)), -np.inf, np.float32)
+    for ours, theirs in zip(first, second, strict=True):
+        np.maximum(leads, theirs - ours[:, None], out=leads)
+    return leads.astype(float)
+
+
+def _least(table: Floats) -> Integers:
+    return np.argpartition(table, min(_OPPONENTS, table.shape[1]) - 1, axis=1)[:, :_OPPONENTS]

@@ -8,7 +8,8 @@ import numpy as np
 from cogfront.criteria import yardsticks
 from cogfront.criteria.criterion import FITS, Criterion
 from cogfront.report.findings import Findings, TheoryFindings
-from cogfront.report.margin import LACKING, STANDARD_ERRORS, TOLERANCE, Margin, ScaledFront, margin
+from cogfront.report.margin import LACKING, STANDARD_ERRORS, TOLERANCE, Contest, LogFront, Margin
+from cogfront.study.study import Study
 from cogfront_proto.arrays import Floats
 
 Outcome = Literal["survives", "tied", "undecided", "eliminated"]
@@ -28,7 +29,7 @@ class Verdict:
     leaders: dict[str, list[str]]  # for each criterion, the theories within the tolerance and noise of its best score
     simplest: list[str] | None  # if parameters are counted: the fewest among the theories that fit within noise
     adequate: list[str]  # those theories
-    scales: Floats  # what a margin of 1 is on each criterion
+    scales: Floats  # for each criterion, what the tolerance is a fraction of
 
 
 def judge(findings: Findings) -> Verdict:
@@ -36,15 +37,14 @@ def judge(findings: Findings) -> Verdict:
     if not theories:
         return Verdict({}, {}, None, [], np.ones(len(study.criteria)))
     best = np.fmin.reduce(np.vstack([theory.front.scores for theory in theories]))
-    scales = np.array([_scale(criterion, score) for criterion, score in zip(study.criteria, best, strict=True)])
-    fronts = {theory.name: _scaled(theory, study.front_columns, scales) for theory in theories}
-
-    def margin_of(name: str, over: set[str]) -> Margin:
-        return margin(fronts[name], [front for other, front in fronts.items() if other in over - {name}])
+    floors = np.array([_floor(criterion) for criterion in study.criteria])
+    scales = np.array(list(map(_scale, study.criteria, best, floors)))
+    fronts = {theory.name: _log_front(theory, study, floors) for theory in theories}
+    margin_of = Contest(fronts).margin
 
     fits = [k for k in study.front_columns if not study.criteria[k].counts_parameters]
     sums = _FitSums(findings, fits, scales)
-    verdicts = {name: TheoryVerdict(name, "eliminated", margin_of(name, set(fronts))) for name in fronts}
+    verdicts = {name: TheoryVerdict(name, "eliminated", margin_of(name, fronts)) for name in fronts}
     # Twins each have no margin over the other. Dropping theories one by one leaves one of them standing.
     needed = set(fronts)
     for name in sorted(fronts, key=lambda name: -sums.value[name]):
@@ -53,7 +53,7 @@ def judge(findings: Findings) -> Verdict:
     for verdict in verdicts.values():
         if verdict.margin.clear:
             verdict.outcome = "survives"
-        elif verdict.margin.value + STANDARD_ERRORS * verdict.margin.error > TOLERANCE:
+        elif verdict.margin.possible:
             verdict.outcome = "undecided"
     for name in (name for name in fronts if name in needed and not verdicts[name].margin.clear):
         group = [o for o in fronts if o == name or (o not in needed and not margin_of(name, needed | {o}).clear)]
@@ -69,21 +69,41 @@ def judge(findings: Findings) -> Verdict:
     return Verdict(verdicts, leaders, simplest, adequate, scales)
 
 
-def _scale(criterion: Criterion, best: float) -> float:
-    """Margins are fractions of the best score. For a likelihood, the tolerance is one unit of its logarithm."""
+def _floor(criterion: Criterion) -> float:
+    """Added to a distance before ratios are taken, since no ratio to a perfect fit means anything."""
+    if criterion.counts_parameters or FITS[criterion.fit].likelihood:
+        return 0.0
+    return 0.01 * yardsticks.baseline(criterion) or 1e-12
+
+
+def _scale(criterion: Criterion, best: float, floor: float) -> float:
+    """The tolerance is a fraction of the best score. For a likelihood, it is one unit of the logarithm."""
     if criterion.counts_parameters or not np.isfinite(best):
         return 1.0
-    if FITS[criterion.fit].likelihood:
-        return 1 / TOLERANCE
-    # A perfect fit would leave no scale at all.
-    return float(best + 0.01 * yardsticks.baseline(criterion)) or 1.0
+    return 1 / TOLERANCE if FITS[criterion.fit].likelihood else float(best + floor)
 
 
-def _scaled(theory: TheoryFindings, columns: list[int], scales: Floats) -> ScaledFront:
-    scores, resamples = (
-        np.minimum((part / scales)[..., columns], LACKING) for part in (theory.front.scores, theory.front.resamples)
+def _log_front(theory: TheoryFindings, study: Study, floors: Floats) -> LogFront:
+    def logarithms(scores: Floats) -> Floats:
+        columns = []
+        for column in study.front_columns:
+            criterion, own = study.criteria[column], scores[..., column]
+            if criterion.counts_parameters:
+                columns.append(np.log1p(own))
+            elif FITS[criterion.fit].likelihood:
+                columns.append(own * np.log1p(TOLERANCE))
+            else:
+                columns.append(np.log(np.maximum(own, 0) + floors[column]))
+        stacked: Floats = np.nan_to_num(np.stack(columns, axis=-1), posinf=LACKING)
+        return stacked
+
+    assert theory.plan
+    front, plan = theory.front, theory.plan
+    enumerated = (
+        study.search.method == "auto" and not plan.stochastic and theory.standing.evaluations >= plan.space.size
     )
-    return ScaledFront(scores, resamples if resamples.size else None)
+    resamples = logarithms(front.resamples) if front.resamples.size else None
+    return LogFront(logarithms(front.scores), resamples, complete=enumerated)
 
 
 def _leaders(theories: list[TheoryFindings], column: int, scale: float) -> list[str]:

@@ -37,15 +37,22 @@ def sentence(one: TheoryVerdict, verdict: Verdict) -> str:
     """What became of one theory, how surely, and on which criteria."""
     if len(verdict.theories) == 1:
         return f"{one.name} is the only theory with a score."
-    value, error, probability = one.margin
-    size = f"{value:z.1%}" + (f" ± {error:.1%}" if error >= 0.0005 else "")
-    evidence = f"margin {size}, above the {TOLERANCE:.0%} tolerance with probability {probability:.2f}"
-    if math.isinf(value):
+    margin = one.margin
+    size = f"{margin.value:z.1%}" + (f" ± {margin.error:.1%}" if margin.error >= 0.0005 else "")
+    in_a_gap = margin.value > TOLERANCE and margin.firm < margin.value - 0.005 * (1 + margin.value)
+    gaps = f", or {max(margin.firm, 0):.1%} allowing for gaps in the others' fronts" * in_a_gap
+    evidence = f"margin {size}{gaps}; above the {TOLERANCE:.0%} tolerance with probability {margin.probability:.2f}"
+    if math.isinf(margin.value):
         evidence = "no other theory predicts all that it does"
+    elif margin.firm > 100:
+        evidence = "by a margin too wide to doubt"
+    remedy = "A larger budget would narrow the error."
+    if in_a_gap and margin.firm <= TOLERANCE:
+        remedy = "Fewer criteria at a time would leave smaller gaps."
     opening = {
         "survives": f"survives: the front would be worse without it ({evidence}).",
         "tied": f"is tied with {listed(one.tied_with)}: the front needs one of them ({evidence}).",
-        "undecided": f"is undecided ({evidence}). A larger budget would narrow the error.",
+        "undecided": f"is undecided ({evidence}). {remedy}",
         "eliminated": f"is not needed: others do as well or better everywhere ({evidence}).",
     }[one.outcome]
     alone = [criterion for criterion, leaders in verdict.leaders.items() if leaders == [one.name]]
