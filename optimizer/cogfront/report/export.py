@@ -3,20 +3,17 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from cogfront.record.record import make_folder
 from cogfront.report.csv_files import write_whole
 from cogfront.report.results import Member, Results
 from cogfront.report.tables.latex import escaped
-from cogfront_adapter.errors import InputError
 
 DOCUMENT = "all-results.tex"
 
 
 def export(results: Results, folder: Path, members: Sequence[Member] = ()) -> list[Path]:
     """Predictions are written for each theory's compromise, and for `members`. Returns the files."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{folder}: cannot be used as a folder ({error.strerror}). Choose another.") from None
+    make_folder(folder)
     figures, values = dict(results.figures), {}
     compromises = {f"predictions-{results.file_name(one)}": results.member(one.name) for one in results.findings.scored}
     chosen = {f"member-{one.row + 1}-{results.file_name(one.theory)}": one for one in members}

@@ -1,8 +1,7 @@
 """What a record says, gathered for the tables and figures."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -154,11 +153,6 @@ def _theory(record: Record, search: str, name: str, budgets: int) -> TheoryFindi
 
 def recorded_round(record: Record, theory: str, number: int) -> OpenRound:
     """A round with all that was answered in it, such as the predictions of a front's member."""
-    return round_reader(record, theory)(number)
-
-
-def round_reader(record: Record, theory: str) -> Callable[[int], OpenRound]:
-    """For reading many of a theory's rounds, which then share their preparation."""
     search, names = next(item for item in searches_of(record.study).items() if theory in item[1])
     entrants = {name: Entrant(record.study, plan) for name in names if (plan := TheoryLog(record, name).plan())}
-    return partial(OpenRound.load, entrants, SearchLog(record, search))
+    return OpenRound.load(entrants, SearchLog(record, search), number)

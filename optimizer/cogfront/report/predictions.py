@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cogfront.aggregator.round import OpenBatch
+from cogfront.aggregator.round import Entrant, OpenBatch, OpenRound
 from cogfront.record.record import Record
-from cogfront.report.findings import TheoryFindings, round_reader
+from cogfront.record.search_log import SearchLog
+from cogfront.report.findings import Findings, TheoryFindings
 from cogfront.study.study import Study
 from cogfront_proto.arrays import Floats, Integers
+
+_ROUNDING = 1e-12
 
 
 class Agreement(NamedTuple):
@@ -43,22 +46,27 @@ class DataSet:
 
     def agreement(self, predictions: Floats) -> Agreement:
         """Over all its rows, for vectors along the last axis. NaN if a row has no prediction."""
-        own = predictions[..., self.slots]
+        own, root = predictions.take(self.slots, axis=-1), np.sqrt(len(self.slots))
         with np.errstate(all="ignore"):
-            ours, theirs = own - own.mean(axis=-1, keepdims=True), self.human - self.human.mean()
-            spreads = np.linalg.norm(ours, axis=-1), np.linalg.norm(theirs)
-            vary = (spreads[0] > 1e-12 * np.linalg.norm(own, axis=-1)) & (spreads[1] > 1e-12 * np.abs(self.human).max())
-            r = np.where(vary, (ours * theirs).sum(axis=-1) / (spreads[0] * spreads[1]), np.nan)
-            return Agreement(
-                np.minimum(r**2, 1), np.sqrt(np.square(own - self.human).mean(axis=-1)), (r < 0).astype(float)
-            )
+            rmse, mean = _length(own - self.human) / root, own.mean(axis=-1)
+            own -= mean[..., None]
+            theirs = self.human - self.human.mean()
+            spread, their_spread = _length(own), _length(theirs)
+            vary = (spread > _ROUNDING * root * abs(mean)) & (their_spread > _ROUNDING * _length(self.human))
+            r = np.where(vary, np.vecdot(own, theirs) / (spread * their_spread), np.nan)
+        return Agreement(np.minimum(r**2, 1), rmse, (r < 0).astype(float))
+
+
+def _length(vectors: Floats) -> Floats:
+    return np.asarray(np.sqrt(np.vecdot(vectors, vectors)))
 
 
 class Predictions:
     """A vector of predictions has a slot for each cell that any criterion scores, and NaN where a theory has none."""
 
-    def __init__(self, study: Study) -> None:
-        self.study = study
+    def __init__(self, findings: Findings) -> None:
+        self.study = study = findings.study
+        self._entrants = {one.name: Entrant(study, one.plan) for one in findings.theories if one.plan}
         pairs = sorted({(one.experiment, measure) for one in study.criteria for measure in one.measures})
         stride = max(design.rows for design in study.experiments.values())
         self._starts = {pair: index * stride for index, pair in enumerate(pairs)}
@@ -82,7 +90,7 @@ class Predictions:
 
     def read(self, record: Record, theory: TheoryFindings, members: Integers) -> Iterator[tuple[Integers, Floats]]:
         """Yield positions in `members` with their vectors, in groups that bound the memory of a large design."""
-        places, load = theory.front.places[members], round_reader(record, theory.name)
+        places, log = theory.front.places[members], SearchLog(record, theory.search)
         order = np.argsort(places[:, 0], kind="stable")
         number = 0
         batches: list[OpenBatch] = []
@@ -93,7 +101,7 @@ class Predictions:
                 if wanted != number:
                     for batch in batches:
                         batch.works.clear()  # frees the arrays now, not at the next collection of cycles
-                    number, batches = wanted, load(wanted).batches
+                    number, batches = wanted, OpenRound.load(self._entrants, log, wanted).batches
                 batch = batches[index]
                 if batch.confirms not in slots:
                     codes = [self._starts[cell[:2]] + cell.row for cell in batch.layout.scorer.cells]

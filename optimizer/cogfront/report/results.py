@@ -105,12 +105,11 @@ class Results:
 
     @cached_property
     def predictions(self) -> Predictions:
-        return Predictions(self.findings.study)
+        return Predictions(self.findings)
 
     def read_predictions(self, theory: TheoryFindings, rows: Integers) -> Iterator[tuple[Integers, Floats]]:
         # A finished round never changes, so it does not matter that the record may have grown.
         with Record(self.folder) as record:
-            record.study = self.findings.study
             yield from self.predictions.read(record, theory, rows)
 
     def _vector(self, member: Member) -> Floats:

@@ -16,7 +16,7 @@ from cogfront.report.results import Member, Results
 from cogfront.report.tables.table import value_text
 from cogfront_proto.arrays import Floats, Integers
 
-MOST_NUMBERS = 400_000  # each takes 5.3 bytes of the page
+MOST_NUMBERS = 360_000  # each takes 5.3 bytes of the page
 # Rows are sampled down through these sizes before any member is left out.
 _ROWS_IN_A_PANEL = (400, 200, 100, 64, 32)
 # A panel is drawn at a few scales, so that a member far from the data does not flatten the others. These part them,

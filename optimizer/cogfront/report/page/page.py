@@ -19,7 +19,7 @@ from cogfront.report.tables.table import Table, numeric_columns
 
 _MOST_CELLS = 6000  # shown of one table
 _MOST_PARAMETER_FIGURES = 24
-_DOWNLOAD_CHARACTERS = 400_000
+_DOWNLOAD_CHARACTERS = 250_000
 _MOST_LOGS = 40
 _LOG_CHARACTERS = 1500
 

@@ -20,25 +20,31 @@ def verdict_table(findings: Findings, verdict: Verdict) -> Table:
     cells = []
     for theory in findings.scored:
         one = verdict.theories[theory.name]
-        value, error, probability = one.margin.value, one.margin.error, one.margin.probability
-        margin = "n/a" if math.isinf(value) else f"{value:z.1%}" + f" ± {error:.1%}" * bool(error >= 0.0005)
+        value, error, firm = one.margin.value, one.margin.error, one.margin.firm
+        margin = _percent(value) + f" ± {_percent(error)}" * bool(error >= 0.0005)
         outcome = f"tied with {wording.listed(one.tied_with)}" if one.tied_with else one.outcome
-        numbers = margin, f"{probability:.2f}", f"{theory.on_global_front.sum()} of {len(theory.front)}"
+        reached = f"{theory.on_global_front.sum()} of {len(theory.front)}"
+        numbers = margin, _percent(firm), f"{one.margin.probability:.2f}", reached
         cells.append([Cell(theory.label), Cell(outcome), *(Cell(text, numeric=True) for text in numbers)])
         rows.append(
             {"theory": theory.name, "outcome": one.outcome, "tied_with": ", ".join(one.tied_with)}
-            | {"margin": float(value), "margin_se": float(error), "probability": float(probability)}
+            | {"margin": float(value), "margin_se": float(error), "firm_margin": float(firm)}
+            | {"probability": float(one.margin.probability)}
             | {"on_global_front": int(theory.on_global_front.sum()), "on_own_front": len(theory.front)}
         )
     caption = (
         f"{wording.headline(verdict)} The margin is how much worse the global front would be without the theory, as a "
-        f"share of the best score (n/a if no other predicts all that it does). The probability is that of a margin "
-        f"above {TOLERANCE:.0%}. A head count on the front is no evidence for a theory."
+        "share of a score (n/a if no other predicts all that it does). The firm margin allows for gaps in the others' "
+        f"fronts, and the probability is that it exceeds {TOLERANCE:.0%}. A head count is no evidence for a theory."
     )
     if likelihood_sets(findings.study):
         caption += f" On a likelihood, {TOLERANCE:.0%} stands for one unit of its logarithm."
-    header = ["theory", "outcome", "margin", "probability", "members on the global front"]
+    header = ["theory", "outcome", "margin", "firm margin", "probability", "members on the global front"]
     return Table("The verdict", caption, rows, header, cells)
+
+
+def _percent(share: float) -> str:
+    return "n/a" if math.isinf(share) else f"{share:z.1%}" if share < 100 else "over 10,000%"
 
 
 def best_scores_table(findings: Findings, verdict: Verdict) -> Table:
