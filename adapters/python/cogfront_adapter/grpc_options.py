@@ -1,6 +1,9 @@
 """What both ends of a gRPC connection must agree on."""
 
 SERVICE = "cogfront.v1.FitnessService"
+# With the status UNAVAILABLE: the service did not take the call, so it is waited for and nothing counts as lost.
+BUSY = "cogfront: busy"
+WENT_AWAY = "the service went away during the call"
 
 _MESSAGE_BYTES = 1 << 30
 _BOTH = [("grpc.max_receive_message_length", _MESSAGE_BYTES), ("grpc.max_send_message_length", _MESSAGE_BYTES)]

@@ -6,7 +6,8 @@ from typing import TypeVar
 import grpc
 
 from cogfront_adapter.errors import Broken, Lost, Refused, Unreachable
-from cogfront_adapter.grpc_options import CLIENT_OPTIONS
+from cogfront_adapter.grpc_options import BUSY, CLIENT_OPTIONS, WENT_AWAY
+from cogfront_adapter.grpc_tls import channel_credentials
 from cogfront_adapter.slot import Source
 from cogfront_proto.v1 import fitness_pb2 as pb
 from cogfront_proto.v1.fitness_pb2_grpc import FitnessServiceStub
@@ -18,12 +19,18 @@ _DESCRIBE_SECONDS = 360
 # A service that times its own runs should get to say which one hung.
 _GRACE_SECONDS = 10
 _LONGEST_DEADLINE_SECONDS = 1e8
+# What gRPC says of a call on a channel whose service has gone since the last one.
+_NEVER_SENT = "failed to connect to all addresses"
 
 
 class GrpcSlot:
     def __init__(self, url: str) -> None:
         self._url = url
-        self._channel = grpc.insecure_channel(url.removeprefix("grpc://"), CLIENT_OPTIONS)
+        scheme, _, address = url.partition("://")
+        if scheme == "grpcs":
+            self._channel = grpc.secure_channel(address, channel_credentials(), CLIENT_OPTIONS)
+        else:
+            self._channel = grpc.insecure_channel(address, CLIENT_OPTIONS)
         stub = FitnessServiceStub(self._channel)
         self._describe: Callable[..., pb.DescribeResponse] = stub.Describe
         self._evaluate: Callable[..., pb.EvaluateResponse] = stub.Evaluate
@@ -58,8 +65,10 @@ class GrpcSlot:
                     raise Broken(f"{self._url} is not a cogfront.v1.FitnessService", reason) from None
                 case grpc.StatusCode.DEADLINE_EXCEEDED:
                     raise Lost("timed out") from None
+                case grpc.StatusCode.UNAVAILABLE if reason == BUSY or _NEVER_SENT in reason:
+                    raise Unreachable(f"{self._url} does not take the call: {reason}") from None
                 case grpc.StatusCode.UNAVAILABLE:
-                    raise Lost("the service went away during the call", reason) from None
+                    raise Lost(WENT_AWAY, reason) from None
             raise Lost(reason, log) from None
 
     def _connect(self) -> None:

@@ -25,6 +25,10 @@ _TASK_SECONDS = 0.1
 _LEAST_SECONDS_WORTH_SPLITTING = 0.001
 
 
+class Malformed(ValueError):
+    """A result that does not answer its task."""
+
+
 class Sent(NamedTuple):
     theory: TheoryRun
     experiment: str
@@ -124,10 +128,31 @@ class Aggregator:
             else:
                 sent.theory.to_describe.append(sent.experiment)
 
+    def reclaim(self, task_id: str, model: str, version: str) -> TheoryRun | None:
+        """Count a task as out after all, if a worker turns out to hold it and its runs are still waiting."""
+        sent = self._sent_earlier(task_id, version)
+        if sent is None or sent.work is None or sent.theory.model != model or not sent.work.grid.all_waiting(sent.tile):
+            return None
+        sent.work.grid.send(sent.tile)
+        sent.theory.runs_out += sent.tile.size
+        self._out[task_id] = sent
+        return sent.theory
+
+    def pardon(self, task_id: str, version: str) -> None:
+        """Undo the count against a task that was reported lost, but whose worker was only out of reach."""
+        if (sent := self._sent_earlier(task_id, version)) and sent.work:
+            sent.work.grid.pardon(sent.tile)
+
+    def is_last_attempt(self, task_id: str) -> bool:
+        sent = self._out[task_id]
+        return sent.work is not None and sent.work.grid.is_last_attempt(sent.tile)
+
     def on_result(self, result: Result, model: str) -> bool:
         """`model` is where the carrier knows the result came from. Returns False for a repeated or unasked-for result,
-        and raises ValueError for a malformed one, whose work then counts as lost."""
-        sent = self._out.get(result.task_id) or self._sent_before_a_restart(result)
+        and raises Malformed for a malformed one, whose work then counts as lost."""
+        sent = self._out.get(result.task_id)
+        if sent is None and result.HasField("block"):
+            sent = self._sent_earlier(result.task_id, result.model_version)
         if sent is None or sent.theory.model != model:
             return False
         self._call_in(result.task_id)
@@ -142,7 +167,7 @@ class Aggregator:
             lost = Result()
             lost.lost.reason = f"the worker's answer was malformed: {error}"
             self._apply(lost, sent)
-            raise
+            raise Malformed(error) from error
         finally:
             self._settle(theory)
 
@@ -188,12 +213,14 @@ class Aggregator:
             sent.theory.runs_out -= sent.tile.size
         return sent
 
-    def _sent_before_a_restart(self, result: Result) -> Sent | None:
-        key, *numbers = result.task_id.split(":")[:5]
-        if not result.HasField("block") or len(numbers) != 4 or not all(n.isdecimal() and len(n) < 10 for n in numbers):
+    def _sent_earlier(self, task_id: str, version: str) -> Sent | None:
+        """A task that is no longer out, such as one from before a restart, if its runs are still wanted."""
+        key, *numbers = task_id.split(":", 5)[:5]
+        if len(numbers) != 4 or not all(n.isdecimal() and len(n) < 10 for n in numbers):
             return None
         for search in self._searches.values():
-            if (work := search.works.get(key)) and work.grid.holds(tile := Tile(*map(int, numbers))):
+            work = search.works.get(key)
+            if work and work.batch.plan.version == version and work.grid.holds(tile := Tile(*map(int, numbers))):
                 return Sent(self.theories[work.batch.plan.theory], work.asked.experiment, work, tile)
         return None
 

@@ -65,6 +65,9 @@ class Grid:
         )
         return inside and not (self.states[tile.area] == DONE).any()
 
+    def all_waiting(self, tile: Tile) -> bool:
+        return bool((self.states[tile.area] == WAITING).all())
+
     def finish(self, tile: Tile) -> None:
         self._move(tile, WAITING, OUT)
         self.states[tile.area] = DONE
@@ -80,6 +83,12 @@ class Grid:
         if not self._unit or self._losses[tile] >= ATTEMPTS:
             self._alone[tile.area] = True
         return False
+
+    def pardon(self, tile: Tile) -> None:
+        self._losses[tile] = max(self._losses[tile] - 1, 0)
+
+    def is_last_attempt(self, tile: Tile) -> bool:
+        return self._losses[tile] >= ATTEMPTS - 1
 
     def _move(self, tile: Tile, old: int, new: int) -> None:
         area = self.states[tile.area]

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from cogfront.cli import check, new, replay, report, run
+from cogfront.cli import access, check, new, replay, report, run, services, studies, up
 from cogfront_adapter.errors import CogfrontError
 
 app = typer.Typer(
@@ -20,6 +20,11 @@ app.command()(report.report)
 app.add_typer(new.app, name="new")
 app.command()(check.check)
 app.command()(replay.replay)
+for command in (up.up, services.aggregator, services.optimizer, services.worker, services.serve):
+    app.command()(command)
+for query in (studies.models, studies.studies, studies.status, studies.fetch, studies.cancel):
+    app.command()(query)
+app.add_typer(access.app, name="access")
 
 
 def main() -> None:

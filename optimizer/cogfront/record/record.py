@@ -25,7 +25,7 @@ class Record:
     def __init__(self, folder: Path, *, writing: bool = False) -> None:
         self.folder = folder
         self.path = folder / FILE_NAME
-        self._lock = _lock(folder) if writing else None
+        self._lock = lock_folder(folder) if writing else None
         if not writing and not self.path.is_file():
             raise InputError(f"{folder}: holds no {FILE_NAME}. Name a folder that `cogfront run --out` has written.")
         try:
@@ -80,6 +80,10 @@ class Record:
             with self._explained():
                 self._connection.commit()
 
+    def roll_back(self) -> None:
+        self._connection.rollback()
+        vars(self).pop("study", None)
+
     def fact(self, name: str) -> Any:
         rows = self.sql("SELECT value FROM facts WHERE name = ?", name)
         return json.loads(rows[0][0]) if rows else None
@@ -118,14 +122,19 @@ class Record:
         self.close()
 
 
-def _lock(folder: Path) -> int:
+def make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        descriptor = os.open(folder, os.O_RDONLY)
+        os.close(os.open(folder, os.O_RDONLY))
     except (FileExistsError, NotADirectoryError, PermissionError) as error:
         raise InputError(
             f"{folder}: cannot be used as a folder for results ({error.strerror}). Choose another."
         ) from None
+
+
+def lock_folder(folder: Path) -> int:
+    make_folder(folder)
+    descriptor = os.open(folder, os.O_RDONLY)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:

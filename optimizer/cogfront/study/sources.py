@@ -9,7 +9,7 @@ from cogfront_adapter.errors import InputError, suggest
 from cogfront_adapter.names import is_plain
 from cogfront_adapter.slot import Source
 
-_ADDRESS = re.compile(r"grpc://(\[[0-9A-Fa-f:]+\]|[\w.-]+):\d{1,5}")
+_ADDRESS = re.compile(r"grpcs?://(\[[0-9A-Fa-f:]+\]|[\w.-]+):\d{1,5}")
 
 
 def is_worker_name(reference: str) -> bool:

@@ -166,16 +166,18 @@ class Perform(_message.Message):
     def __init__(self, model: _Optional[str] = ..., task: _Optional[_Union[_worker_pb2.Task, _Mapping]] = ...) -> None: ...
 
 class CommandAnswer(_message.Message):
-    __slots__ = ("studies", "offers", "piece", "result")
+    __slots__ = ("studies", "offers", "piece", "result", "awaited")
     STUDIES_FIELD_NUMBER: _ClassVar[int]
     OFFERS_FIELD_NUMBER: _ClassVar[int]
     PIECE_FIELD_NUMBER: _ClassVar[int]
     RESULT_FIELD_NUMBER: _ClassVar[int]
+    AWAITED_FIELD_NUMBER: _ClassVar[int]
     studies: _containers.RepeatedCompositeFieldContainer[StudyStatus]
     offers: _containers.RepeatedCompositeFieldContainer[Offer]
     piece: RecordPiece
     result: _worker_pb2.Result
-    def __init__(self, studies: _Optional[_Iterable[_Union[StudyStatus, _Mapping]]] = ..., offers: _Optional[_Iterable[_Union[Offer, _Mapping]]] = ..., piece: _Optional[_Union[RecordPiece, _Mapping]] = ..., result: _Optional[_Union[_worker_pb2.Result, _Mapping]] = ...) -> None: ...
+    awaited: str
+    def __init__(self, studies: _Optional[_Iterable[_Union[StudyStatus, _Mapping]]] = ..., offers: _Optional[_Iterable[_Union[Offer, _Mapping]]] = ..., piece: _Optional[_Union[RecordPiece, _Mapping]] = ..., result: _Optional[_Union[_worker_pb2.Result, _Mapping]] = ..., awaited: _Optional[str] = ...) -> None: ...
 
 class StudyStatus(_message.Message):
     __slots__ = ("handle", "name", "state", "problem", "theories", "awaited")

@@ -120,7 +120,7 @@ class LocalCarrier:
                 lane.submit(partial(self._step, lane, aggregator, step))
 
     def _step(self, lane: OptimizerLane, aggregator: Aggregator, step: Step) -> Sequel:
-        return partial(self._on_proposal, aggregator, lane.step(step))
+        return partial(self._on_proposal, aggregator, lane.optimizer.step(step))
 
     def _on_proposal(self, aggregator: Aggregator, proposal: Proposal) -> None:
         if aggregator in self._running:

@@ -69,6 +69,14 @@ class WorkerLane(Lane):
 class OptimizerLane(Lane):
     def __init__(self, sequels: SimpleQueue[Sequel]) -> None:
         super().__init__(sequels)
+        self.optimizer = OptimizerChild()
+
+    def interrupt(self) -> None:
+        self.optimizer.close()
+
+
+class OptimizerChild:
+    def __init__(self) -> None:
         self._child: PythonChild | None = self._start()
         self._deaths = 0
 
@@ -89,6 +97,6 @@ class OptimizerLane(Lane):
         self._deaths *= proposal.needs_state
         return proposal
 
-    def interrupt(self) -> None:
+    def close(self) -> None:
         if self._child:
             self._child.close()

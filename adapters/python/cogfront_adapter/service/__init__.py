@@ -1,0 +1,1 @@
+"""What every service shares, and the two that a lab runs: the NATS worker and the gRPC server."""

@@ -1,0 +1,3 @@
+from cogfront.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The pipeline as separate services, over NATS."""
