@@ -63,6 +63,18 @@ def test_refusals(folder, design, options, expected):
     assert expected in folder.refusal(design=design, experiment=options)
 
 
+def test_stray_case_in_a_key_does_not_reach_the_model(folder):
+    design = "kind,item\nEASY,E1\neasy,E1\neasy,E2\n"
+    options = 'key = ["kind", "item"]\ndistinct = true'
+    assert folder.design(design, options, "kind,item,p\neasy,E1,1\n").design["kind"] == ["easy", "easy"]
+    assert "may or may not be the same" in folder.refusal(design=design.replace("EASY", "easy."), experiment=options)
+
+
+def test_a_further_table_keeps_its_case(folder):
+    folder.write("letters.csv", "letter,width\na,1\nA,2\n1,1\n")
+    assert folder.design("item\nE1\n", 'tables = { t = "letters.csv" }').tables["t"]["letter"] == ["a", "A", "1"]
+
+
 def test_a_row_may_really_be_called_total(folder):
     assert folder.design("item,x\nE1,1\nE2,2\ntotal,0\n").rows == 3
     assert folder.design("item,x\nE1,1\nE2,2\ntotal,3\n", 'text = "item"').rows == 3

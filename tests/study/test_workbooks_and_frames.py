@@ -26,8 +26,13 @@ def save(folder, change=lambda book: None, **sheets):
     book.save(folder.path / "book.xlsx")
 
 
-def test_a_table_anywhere_on_its_only_sheet(folder):
-    save(folder, empty=[], results=[["Results"], [], *([None, *row] for row in ROWS)])
+def test_a_table_anywhere_on_the_only_sheet_that_could_hold_it(folder):
+    save(
+        folder,
+        empty=[],
+        notes=[["Read me"], ["Run in May"]],
+        results=[["Results"], [], *([None, *row] for row in ROWS)],
+    )
     assert folder.criterion("", DATA).value == [0.97, 1.234, 2]
     assert folder.criterion("", f'{DATA}\ndecimal = ","').value == [0.97, 1.234, 2]
 

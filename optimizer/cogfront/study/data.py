@@ -25,8 +25,8 @@ class HumanData:
         self._design, self.place = design, place
         with located(place):
             source = design.entry.design if entry.data is None else entry.data
-            same_sheet = entry.sheet is None or folded(entry.sheet) == folded(design.entry.sheet or entry.sheet)
-            if same_sheet and shelf.identity(source) == shelf.identity(design.entry.design):
+            same_sheet = entry.sheet is None or folded(entry.sheet) == folded(design.table.source.sheet)
+            if same_sheet and shelf.identity(source) == design.table.source.files:
                 entry = entry.inheriting(design.entry)
             if entry.participant is None:
                 entry = entry.model_copy(update={"participant": design.entry.participant})

@@ -127,7 +127,7 @@ class DesignTable:
         for name, table in self._tables.items():
             with located(f"{self.place}.tables.{name}"):
                 handed = set(range(len(table.headings))) - {*scored.get(table.source, ()), *table.ignored}
-                tables[name] = _model_columns(table, sorted(handed), {}, [0])
+                tables[name] = _model_columns(table, sorted(handed), {}, [])
         inputs = list(dict.fromkeys(self._spelled[self.table.find(name)] for name in self.entry.inputs))
         common = {"key": self.key, "settings": self.entry.settings, "tables": tables, "inputs": inputs}
         return {
@@ -140,7 +140,7 @@ def _model_columns(table: DataTable, handed: list[int], spelled: dict[int, str],
     """A column that the study names takes the study's spelling."""
     columns: Columns = {}
     for column in handed:
-        values = table.values(column, is_key=column in keys)
+        values = table.values(column, names_rows=column in (keys or [0]), is_key=column in keys)
         if heading := table.headings[column]:
             table.find(heading)  # refuses a name that stands twice
             columns[spelled.get(column, heading)] = values

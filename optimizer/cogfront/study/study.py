@@ -29,10 +29,11 @@ _METHODS_TAKING = {
     "elitism": ("tor-ritter",),
     "threshold": ("tor-ritter",),
 }
+_JOINERS = {0x200C: None, 0x200D: None}  # part of Persian words and of emoji
 
 
 def _check_name(name: str) -> str:
-    if not name.strip() or len(name) > 100 or not name.isprintable():
+    if not name.strip() or len(name) > 100 or not name.translate(_JOINERS).isprintable():
         raise ValueError(f"the name {name!r:.110} must be 1 to 100 printable characters")
     return name
 

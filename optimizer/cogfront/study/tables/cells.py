@@ -136,6 +136,13 @@ def label(cell: Cell, notation: Notation) -> str:
         return text
 
 
+def likeness(cell: Cell, its_label: str) -> tuple[str, str]:
+    """A form that 01 and 1, 1.1 and 1.10, or "easy" and "easy." share, and the spelling that tells them apart."""
+    if its_label[:1].isdigit() and folded(cell) not in _TRUTH:
+        return its_label.lstrip("0") if its_label.isdigit() else its_label, re.sub(r"[.,]0+$", "", folded(cell))
+    return unicodedata.normalize("NFKC", its_label).rstrip(".") or its_label, its_label
+
+
 def natural_order(text: str) -> tuple[list[tuple[int, str]], str]:
     """A sort key that puts p2 before p10."""
     parts = re.split(r"([0-9]+)", text.casefold())

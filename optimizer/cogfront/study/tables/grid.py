@@ -29,7 +29,11 @@ class Grid:
     name: str  # what errors call it
     rows: Sequence[Sequence[Cell]]
     delimiter: str = ""  # of a text file
+    sheet: str = ""  # of a workbook
     is_frame: bool = False  # its first row is the header, and the next is row 1
+
+    def mentions(self, names: Collection[str]) -> bool:
+        return not set(map(folded, names)).isdisjoint(folded(cell) for row in self.rows[:HEAD_ROWS] for cell in row)
 
     def find_header(self, wanted: Collection[str]) -> int:
         """The index of the row that holds the wanted names, or else of the first that is as full as most."""

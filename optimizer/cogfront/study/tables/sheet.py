@@ -21,6 +21,7 @@ class Sheet:
     def __init__(self, name: str, headings: list[str], columns: list[Sequence[Cell]], delimiter: str) -> None:
         self.name, self.headings, self.length = name, headings, len(columns[0])
         self._columns, self._delimiter = columns, delimiter
+        self.tab = ""  # its name in a workbook
         self._coded: dict[int, tuple[list[Cell], Integers]] = {}
         self._files: list[tuple[int, str]] = [(0, name)]  # where each file's rows start
         self._row_numbers: Sequence[int] = ()
@@ -52,7 +53,7 @@ class Sheet:
             headings += [""] * (width - len(headings))
         columns: list[Sequence[Cell]] = list(itertools.islice(zip(*kept.values(), strict=False), len(headings)))
         sheet = cls(grid.name, headings, columns, grid.delimiter)
-        sheet._row_numbers = list(kept)
+        sheet._row_numbers, sheet.tab = list(kept), grid.sheet
         return sheet
 
     @classmethod

@@ -10,7 +10,7 @@ from cogfront.study.tables.frame_grid import read_frame_grid
 from cogfront.study.tables.grid import Grid, check_size
 from cogfront.study.tables.options import ReadOptions
 from cogfront.study.tables.sheet import Sheet
-from cogfront.study.tables.table import DataTable
+from cogfront.study.tables.table import DataTable, Source
 from cogfront.study.tables.text_grid import read_text_grid
 from cogfront_adapter.errors import InputError
 
@@ -21,7 +21,7 @@ _OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".sav", ".mat", ".rds", "
 class Shelf:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._grids: dict[Hashable, Grid] = {}
+        self._grids: dict[Hashable, list[Grid]] = {}
         self._sheets: dict[Hashable, Sheet] = {}
 
     def identity(self, source: Any) -> Hashable:
@@ -44,8 +44,7 @@ class Shelf:
                 names = stems if len(set(stems)) == len(stems) else [self._relative(path) for path in parts]
                 self._sheets[key] = Sheet.stacked(str(self._folder / source), dict(zip(names, sheets, strict=True)))
             sheet = self._sheets[key]
-        tab = sheets[0].name.rpartition(", sheet ")[2] if ", sheet " in sheets[0].name else ""
-        return DataTable(sheet, options, (self.identity(source), tab))
+        return DataTable(sheet, options, Source(self.identity(source), sheets[0].tab))
 
     def _relative(self, path: Path) -> str:
         return str(path.relative_to(self._folder) if path.is_relative_to(self._folder) else path)
@@ -68,22 +67,27 @@ class Shelf:
     def _sheet(self, source: Any, options: ReadOptions, wanted: Collection[str]) -> Sheet:
         key = (source if isinstance(source, Path) else id(source), options.sheet, options.delimiter)
         if key not in self._grids:
-            self._grids[key] = _read_grid(source, options)
-        grid = self._grids[key]
+            self._grids[key] = _read_grids(source, options)
+        grids = self._grids[key]
+        # A sheet of notes, which names none of the wanted columns, is no rival.
+        grid, *rivals = grids if len(grids) == 1 else [one for one in grids if one.mentions(wanted)] or grids
+        if rivals:
+            names = ", ".join(one.sheet for one in grids)
+            raise InputError(f"{source}: has several sheets. Choose one with `sheet`: {names}.")
         header = options.header_row - 1 if options.header_row and not grid.is_frame else grid.find_header(wanted)
         if (grid, header) not in self._sheets:
             self._sheets[grid, header] = Sheet.under_header(grid, header)
         return self._sheets[grid, header]
 
 
-def _read_grid(source: Any, options: ReadOptions) -> Grid:
+def _read_grids(source: Any, options: ReadOptions) -> list[Grid]:
     suffix = source.suffix.lower() if isinstance(source, Path) else None
     if suffix in (".xlsx", ".xlsm"):
-        from cogfront.study.tables.workbook_grid import read_workbook_grid
+        from cogfront.study.tables.workbook_grid import read_workbook_grids
 
-        return read_workbook_grid(source, options.sheet)
+        return read_workbook_grids(source, options.sheet)
     if suffix in _OTHER_FORMATS:
         raise InputError(f"{source}: a {suffix} file cannot be read. Save it as .xlsx or CSV.")
     if options.sheet is not None:
         raise InputError("only an .xlsx workbook has sheets. Remove `sheet`.")
-    return read_frame_grid(source) if suffix is None else read_text_grid(source, options.delimiter)
+    return [read_frame_grid(source) if suffix is None else read_text_grid(source, options.delimiter)]

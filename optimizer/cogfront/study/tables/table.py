@@ -4,7 +4,7 @@ import copy
 import math
 import re
 from collections.abc import Callable, Hashable, Iterable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -20,10 +20,17 @@ _Meaning = TypeVar("_Meaning")
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]$")
 
 
+class Source(NamedTuple):
+    """Equal for two mentions of one table."""
+
+    files: Hashable
+    sheet: str
+
+
 class DataTable:
     """A row is an index among the chosen rows, and a column an index into `headings`."""
 
-    def __init__(self, sheet: Sheet, options: ReadOptions, source: Hashable) -> None:
+    def __init__(self, sheet: Sheet, options: ReadOptions, source: Source) -> None:
         self.name, self.source, self._sheet = sheet.name, source, sheet
         self._rows: Integers = np.arange(sheet.length)
         self._notation = Notation(options.decimal, stated=True) if options.decimal else sheet.notation
@@ -147,14 +154,10 @@ class DataTable:
         else:
             labels = [cells.label(cell, self._notation) for cell in distinct]
             spellings: dict[str, str] = {}
-            for code, (cell, label) in enumerate(zip(distinct, labels, strict=True)):
-                if label[:1].isdigit():
-                    own = re.sub(r"[.,]0+$", "", folded(cell))
-                    if (other := spellings.setdefault(label.lstrip("0") if label.isdigit() else label, own)) != own:
-                        problem = (
-                            f"may or may not be the same as {other!r}. Write them alike, or list the column in `text`"
-                        )
-                        self.refuse(codes == code, column, problem)
+            for code, (likeness, own) in enumerate(map(cells.likeness, distinct, labels)):
+                if (other := spellings.setdefault(likeness, own)) != own:
+                    fix = "Write them alike, or list the column in `text`"
+                    self.refuse(codes == code, column, f"may or may not be the same as {other!r:.60}. {fix}")
         result: list[str] = np.array(labels, object)[codes].tolist()
         return result
 
@@ -188,18 +191,22 @@ class DataTable:
             shown[labels[row]] = min(text, shown.get(labels[row], text))
         return {label: shown[label] for label in order}, indices
 
-    def values(self, column: int, *, is_key: bool = False) -> list[Any]:
+    def values(self, column: int, *, names_rows: bool = False, is_key: bool = False) -> list[Any]:
         """Cells as a model gets them: all numbers or all text, with None where one is missing."""
         distinct, codes = self._distinct(column)
         texts = list(map(written, distinct))
         self.refuse_spreadsheet_errors(column)
         if not self.is_exact(column) and not any(map(cells.is_code, texts)):
             kinds = set(map(self._kind, distinct))
-            if "number" in kinds and not (is_key and "text" in kinds):
+            if "number" in kinds and not (names_rows and "text" in kinds):
                 numbers = self.numbers(column, "The column holds numbers too. Correct it, or list the column in `text`")
                 whole = bool(((np.nan_to_num(numbers) % 1 == 0) & ~(np.abs(numbers) >= 2**53)).all())
                 return [None if value != value else int(value) if whole else value for value in numbers.tolist()]
-        absent = (np.array(texts, object) == "")[codes] if is_key else self.is_missing(column)
+        if is_key and not self.is_exact(column):  # what is matched as one label reaches the model as one
+            by_use = sorted(zip(np.bincount(codes).tolist(), texts, strict=True))
+            commonest = {folded(text): text for _, text in by_use}
+            texts = [commonest[folded(text)] for text in texts]
+        absent = (np.array(texts, object) == "")[codes] if names_rows else self.is_missing(column)
         result: list[Any] = np.where(absent, np.array(None), np.array(texts, object)[codes]).tolist()
         return result
 

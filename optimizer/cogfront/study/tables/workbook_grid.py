@@ -24,43 +24,37 @@ _ADDRESS = re.compile(rb' r="([A-Z]+)(\d+)"')
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError, LookupError, EOFError)
 
 
-def read_workbook_grid(path: Path, sheet: str | None) -> Grid:
+def read_workbook_grids(path: Path, sheet: str | None) -> list[Grid]:
+    """The named sheet, or else every visible one that has content."""
     content = read_bytes(path, MOST_BYTES)
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(part.file_size for part in archive.infolist()) > _MOST_UNPACKED_BYTES:
                 raise InputError(f"{path}: unpacks to more than {_MOST_UNPACKED_BYTES >> 20} MB. Save it as CSV.")
             book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-            sheet = _choose_sheet(path, book, archive, sheet)
-            name, xml = f"{path}, sheet {sheet!r}", _sheet_xml(archive, sheet)
-        check_size(name, *_extent(xml))
-        cells = book.get_sheet_by_name(sheet, load_merged_cells=True)
-        rows: list[list[Any]] = cells.to_python(skip_empty_area=False)
-        if set(map(type, itertools.chain.from_iterable(rows))) - {float, str}:
-            rows = [[cell if type(cell) in (float, str) else _other_cell(cell) for cell in row] for row in rows]
-        _mark_unreadable(rows, xml)
+            sheets = [one for one in book.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet]
+            if sheet is None:
+                names = [one.name for one in sheets if one.visible == SheetVisibleEnum.Visible]
+            elif not (names := [one.name for one in sheets if folded(one.name) == folded(sheet)]):
+                raise InputError(f"{path}: has no sheet {sheet!r}. {suggest(sheet, (one.name for one in sheets))}")
+            grids = [_read_sheet(path, book, name, _sheet_xml(archive, name)) for name in names]
+            return [grid for grid in grids if grid.rows] or [grids[0]]
     except (*_DAMAGE, OSError, ValueError, RuntimeError) as error:
         raise InputError(f"{path}: cannot be read as a workbook ({error}). Save it again as .xlsx or CSV.") from None
+
+
+def _read_sheet(path: Path, book: CalamineWorkbook, sheet: str, xml: bytes) -> Grid:
+    name = f"{path}, sheet {sheet!r}"
+    check_size(name, *_extent(xml))
+    cells = book.get_sheet_by_name(sheet, load_merged_cells=True)
+    rows: list[list[Any]] = cells.to_python(skip_empty_area=False)
+    if set(map(type, itertools.chain.from_iterable(rows))) - {float, str}:
+        rows = [[cell if type(cell) in (float, str) else _other_cell(cell) for cell in row] for row in rows]
+    _mark_unreadable(rows, xml)
     for (top, left), (bottom, _) in cells.merged_cell_ranges or ():
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
-    return Grid(name, rows)
-
-
-def _choose_sheet(path: Path, book: CalamineWorkbook, archive: zipfile.ZipFile, wanted: str | None) -> str:
-    sheets = [one for one in book.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet]
-    names = [one.name for one in sheets]
-    if wanted is not None:
-        for name in names:
-            if folded(name) == folded(wanted):
-                return name
-        raise InputError(f"{path}: has no sheet {wanted!r}. {suggest(wanted, names)}")
-    if len(names) > 1:
-        visible = (one.name for one in sheets if one.visible == SheetVisibleEnum.Visible)
-        names = [name for name in visible if re.search(rb"[<:](v|is)>", _sheet_xml(archive, name))] or names[:1]
-    if len(names) > 1:
-        raise InputError(f"{path}: has several sheets. Choose one with `sheet`: {', '.join(names)}.")
-    return names[0]
+    return Grid(name, rows, sheet=sheet)
 
 
 def _sheet_xml(archive: zipfile.ZipFile, sheet: str) -> bytes:
