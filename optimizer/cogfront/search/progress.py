@@ -13,7 +13,7 @@ def recent_gain(scores: Floats, recent: Flags) -> float:
     if recent.all():
         return np.inf
     # A score that can reach 0 is measured against its typical size, or it would never stop improving.
-    scale = np.abs(scores.min(axis=0)) + 0.01 * np.median(np.abs(scores), axis=0) + 1e-9
+    scale = np.abs(scores.min(axis=0)) + 0.01 * np.quantile(np.abs(scores), 0.2, axis=0) + 1e-9
     corners = (scores[~recent].min(axis=0) - scores.min(axis=0)) / scale
     sums = scores / scale @ weightings(scores.shape[1], 32).T
     return float(max(corners.max(), (sums[~recent].min(axis=0) - sums.min(axis=0)).mean()))

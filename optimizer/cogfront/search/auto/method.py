@@ -47,7 +47,10 @@ class Auto:
         self._space = self._plan.space
         scorer = self._plan.scorer(problem.criteria, problem.settings.penalty)
         self._objective = Objective(scorer)
-        self._schedule = Schedule(self._plan, len(scorer.terms), len(scorer.cells), problem.settings.parallel)
+        residuals = sum(map(len, self._objective.cells_of))
+        self._schedule = Schedule(
+            self._plan, len(scorer.terms), len(scorer.cells), residuals, problem.settings.parallel
+        )
         self._small = self._space.size <= _LARGEST_REMEMBERED_SPACE
         tunings = [Tuning.usual(max(self._space.coordinates, 1)) for _ in range(tunings_needed(self._objective))]
         self._now = State(tunings, np.zeros((0, self._space.coordinates)))
@@ -139,7 +142,7 @@ class Auto:
             now.asked_at_last_fit = now.asked
             surrogate = self._surrogate or self._fit(tune=not stochastic)
             now.rugged = surrogate.looks_rugged(self._space.sample(rng, 24))
-            proposer.from_surrogate(surrogate, counts, now.rounds)
+            proposer.from_surrogate(surrogate, counts, now.rounds, self._schedule.descent_iterations)
             self._surrogate = self._surrogate if stochastic else None
         proposer.vary(counts, size)
         return np.array(proposer.points), proposer.operators

@@ -30,6 +30,9 @@ class Objective:
         self.cells = len(cells)
         self.cells_of = [cells.searchsorted(term.cells[own]) for term, own in zip(self.terms, kept, strict=True)]
         self.humans = [Human(*(part[own] for part in term.human)) for term, own in zip(self.terms, kept, strict=True)]
+        self.targets = np.zeros(self.cells)  # a human value for each cell
+        for own, human in zip(self.cells_of, self.humans, strict=True):
+            self.targets[own] = human.value
         self.is_sketch = any(len(own) < len(term.cells) for term, own in zip(self.terms, kept, strict=True))
         self.uses_spread = any(term.fit.uses_spread for term in self.terms)
         self.experiment_of = np.array([scorer.experiments.index(scorer.cells[cell].experiment) for cell in cells])

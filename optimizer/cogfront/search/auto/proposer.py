@@ -16,7 +16,6 @@ from cogfront_proto.arrays import Floats, Integers
 
 _MOST_DESCENTS = 24
 _SCREENED = 160
-_ITERATIONS = 8
 _WORTHWHILE_GAIN = 2e-5
 
 
@@ -41,15 +40,13 @@ class Proposer:
         rows = rows[np.argsort(self._pool.runs[rows] / np.sqrt(claims), kind="stable")]
         self._add(self._pool.points[rows[self._pool.valid[rows]]], REPEAT, count)
 
-    def from_surrogate(self, surrogate: Surrogate, counts: Integers, turn: int) -> None:
+    def from_surrogate(self, surrogate: Surrogate, counts: Integers, turn: int, iterations: int) -> None:
         """What descent cannot use, for lack of any promised gain, goes to exploring."""
         rng, before = self._rng, len(self.points)
         candidates = self._children(rng.integers(len(variation.KINDS), size=_SCREENED + 2 * min(counts[HOPEFUL], 100)))
         hopeful = surrogate.hopeful_scores(candidates, hope=rng.uniform(0.5, 2))
-        descents = min(counts[NEWTON] + counts[NEWTON] // 3 * (self._frame.criteria > 1), _MOST_DESCENTS)
-        restarts = min(counts[RESTART], _MOST_DESCENTS // 3)
-        if descents + restarts:
-            self._descend(surrogate, candidates, descents, restarts, counts, turn)
+        if counts[NEWTON] + counts[RESTART]:
+            self._descend(surrogate, candidates, counts, turn, iterations)
         wanted = min(int(counts[NEWTON:].sum()) - (len(self.points) - before), len(candidates) // 3)
         if wanted > 0:
             goals = self._frame.drawn(rng, wanted, turn)
@@ -67,9 +64,10 @@ class Proposer:
         self._taken.clear()  # a small space is nearly used up
         self._add(self._space.sample(self._rng, 4 * size), variation.FRESH, size - len(self.points))
 
-    def _descend(
-        self, surrogate: Surrogate, candidates: Floats, descents: int, restarts: int, counts: Integers, turn: int
-    ) -> None:
+    def _descend(self, surrogate: Surrogate, candidates: Floats, counts: Integers, turn: int, iterations: int) -> None:
+        # A few more goals are tried than are needed, and those that promise most are kept.
+        descents = min(counts[NEWTON] + counts[NEWTON] // 3 * (self._frame.criteria > 1), _MOST_DESCENTS)
+        restarts = min(counts[RESTART], _MOST_DESCENTS // 3)
         rng, pool, count = self._rng, self._pool, descents + restarts
         goals = self._frame.drawn(rng, count, turn)
         known = goals.table(pool.scores)
@@ -82,7 +80,7 @@ class Proposer:
         radii = np.where(rng.random(count) < 0.5, 1, 10 ** rng.uniform(-1.7, -0.5, count))
         radii[0] = 1
         radii[descents:] = rng.uniform(0.3, 1, restarts)
-        ends = descend(surrogate, self._space, goals, starts, radii, _ITERATIONS)
+        ends = descend(surrogate, self._space, goals, starts, radii, iterations)
 
         gains = known.min(axis=1) - goals.own(surrogate.scores(ends)[:, None])[:, 0]
         order = np.argsort(-gains[:descents], kind="stable")

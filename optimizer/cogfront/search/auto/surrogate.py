@@ -15,7 +15,8 @@ _LEAST_COMPLETED = 0.02
 # As shares of how much the predictions vary.
 _ROUGH = 0.03
 _IGNORANT = 0.85
-_WILD = 1e3  # times the typical deviation
+
+_WILD = 8  # times the size of the data and of a good point's miss
 
 
 def tunings_needed(objective: Objective) -> int:
@@ -83,9 +84,9 @@ class Surrogate:
 
     def _regression(self, cells: Integers) -> GaussianProcess:
         pool, index = self._pool, np.ix_(self._rows, cells)
-        outputs, noise = _tamed(pool.mean[index]), None
+        outputs, noise = _tamed(pool.mean[index], self.objective.targets[cells]), None
         if self._stochastic:
-            count, spread = pool.count[index], _tamed(pool.spread[index])
+            count, spread = pool.count[index], _tamed(pool.spread[index], outputs.std(axis=0))
             # A few runs say little about their own variance, so it is pulled towards that of all the points.
             usual = ((count - 1) * spread**2).sum(axis=0) / np.maximum((count - 1).sum(axis=0), 1)
             if not (count > 1).any():
@@ -114,10 +115,8 @@ class Surrogate:
         return Outputs(Summary(mean, runs, spread), completed, read(self._remainder) if self._remainder else None)
 
 
-def _tamed(outputs: Floats) -> Floats:
-    """Clip predictions that have blown up, which would otherwise set the scale for all the rest."""
-    middle = np.median(outputs, axis=0)
-    deviations = np.abs(outputs - middle)
-    reach = _WILD * np.median(deviations, axis=0).max() + 10 * np.abs(middle).max() or 1e100
-    tamed: Floats = np.clip(outputs, middle - reach, middle + reach)
-    return tamed
+def _tamed(outputs: Floats, targets: Floats | float = 0) -> Floats:
+    """Clip outputs that have blown up far past the data, which would otherwise set the scale for all the rest."""
+    misses = np.abs(outputs - targets).max(axis=1)
+    reach = _WILD * (np.abs(targets).max() + np.partition(misses, len(misses) // 5)[len(misses) // 5]) or 1e100
+    return np.clip(outputs, targets - reach, targets + reach)

@@ -1,0 +1,1 @@
+"""The default search against general optimisers. Run it with `python -m benchmarks.search`."""
