@@ -1,5 +1,6 @@
 """Small studies on simulated data."""
 
+import csv
 from pathlib import Path
 
 import numpy as np
@@ -53,6 +54,41 @@ def awkward():
     ]
     theories = {"line": model("line"), HOSTILE_THEORY: model("curve"), "noisy": model("noisy")}
     return study("<b>awkward</b> & co", criteria, theories, experiment=experiment)
+
+
+BROKEN = model("odd") | {"parameters": {"level": -1}}
+
+
+def odd():
+    """No free parameter, a runaway one, a theory that stops, flat predictions, one row, and a held-out gap."""
+    criteria = [
+        criterion("falling", P[:7]),
+        criterion("flat", TIME[:7], "time"),
+        criterion("one row", [0.4]),
+        criterion("gap", [0.7, 0.8], rows=[6, 7], held_out=True),
+        {"name": "size", "fit": "parameters"},
+    ]
+    theories = {"fixed": model("odd") | {"parameters": {"level": 0.7}}, "runaway": model("odd"), "broken": BROKEN}
+    return study("odd", criteria, theories, search={"budget": 30})
+
+
+def together():
+    """One criterion on two measures, in rounds that hold both theories."""
+    both = criterion("both", TIME + P, fit="gaussian")
+    both |= {"measures": ["p", "time"], "measure_of": [1] * 8 + [0] * 8, "row_of": [*range(8)] * 2}
+    theories = {"noisy": model("noisy") | {"parameters": {"a": {"max": 0.8}}}, "line": model("line")}
+    return study("together", [both], theories, search=SEARCH | {"method": "lane-gobet"})
+
+
+def line_predictions(a, b, rows=8):
+    """What models/line.py predicts, worked out apart from it."""
+    x = [k / (rows - 1) for k in range(rows)]
+    return {"p": [a + b * at for at in x], "time": [2 - 2 * (a + b) ** 4 * at for at in x]}
+
+
+def read_csv(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
 
 
 def large(criteria, theories, rows, budget):

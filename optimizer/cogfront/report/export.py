@@ -35,7 +35,6 @@ def export(results: Results, folder: Path, members: Sequence[Member] = ()) -> li
         r"\documentclass{article}",
         r"\usepackage{booktabs,longtable,graphicx}",
         r"\usepackage[margin=2cm]{geometry}",
-        r"\setlength{\LTcapwidth}{\linewidth}",
         r"\begin{document}",
         rf"\section*{{{escaped(results.findings.study.name)}}}",
         *map(escaped, results.findings.notices),

@@ -30,7 +30,7 @@ class Scale:
         finite = np.asarray(values, float)
         finite = np.clip(finite[np.isfinite(finite)], -_FARTHEST, _FARTHEST)
         low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
-        if low > 1 / _FARTHEST and (high > _LOG_RATIO * low if log is None else log and high > 3 * low):
+        if low > 1 / _FARTHEST and (high > _LOG_RATIO * low if log is None else log and high > 5 * low):
             margin = (high / low) ** 0.04
             return cls(low / margin, high * margin, _log_ticks(low / margin, high * margin), log=True)
         span = max(high - low, least_span, 1e-4 * max(abs(low), abs(high)))

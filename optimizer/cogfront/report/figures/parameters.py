@@ -11,7 +11,7 @@ from cogfront.report.tables.table import value_text
 from cogfront.study.space import Gene
 from cogfront_proto.arrays import Floats
 
-_MOST_POINTS = 30_000  # over all the theories' figures
+_MOST_POINTS = 14_000  # over all the theories' figures
 _MOST_PANELS = 240
 _MOST_LABELS = 8
 

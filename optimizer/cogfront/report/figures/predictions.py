@@ -20,7 +20,7 @@ CAPTION = (
     "the mean predictions on all the rows, with no penalty for failed runs and no correction for sampling noise."
 )
 
-_MOST_CELLS = 4000  # over all the panels
+_MOST_CELLS = 3000  # over all the panels
 _MOST_CELLS_IN_A_PANEL = 400
 _SIDE = 132
 

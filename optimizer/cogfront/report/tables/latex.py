@@ -3,7 +3,7 @@
 from cogfront.report.drawing.shapes import printable
 from cogfront.report.tables.table import Cell, Table, numeric_columns
 
-_LINE_CHARACTERS = 90  # that fit across a page in small type
+_LINE_CHARACTERS = 108  # that fit across 16 cm in small type
 _WIDEST_COLUMN = 30
 
 _GREEK = (
@@ -38,18 +38,20 @@ def escaped(text: str) -> str:
 
 
 def to_latex(table: Table) -> str:
-    """A wide table is cut into parts that each repeat the first column. A long one runs over pages."""
+    """A wide table is cut into parts that each repeat the columns that name a row. A long one runs over pages."""
     header, cells = table.grid()
     numeric = numeric_columns(cells) or [False] * len(header)
     lengths = [max([len(name), *(len(row[k].text) for row in cells)]) for k, name in enumerate(header)]
     widths = [min(length, _WIDEST_COLUMN) + 2 for length in lengths]
-    parts = [[0]]
-    for k in range(1, len(header)):
+    naming = [0] if len(header) < 3 or numeric[1] else [0, 1]
+    parts = [[*naming]]
+    for k in range(len(naming), len(header)):
         if sum(widths[one] for one in parts[-1]) + widths[k] > _LINE_CHARACTERS:
-            parts.append([0])
+            parts.append([*naming])
         parts[-1].append(k)
 
     lines = [r"% Needs \usepackage{booktabs,longtable}", r"\begingroup\footnotesize\setlength{\tabcolsep}{4pt}"]
+    lines.append(r"\setlength{\LTcapwidth}{\linewidth}")
     for number, part in enumerate(parts):
         wrapped = f"p{{{_WIDEST_COLUMN / _LINE_CHARACTERS:.2f}\\linewidth}}"
         kinds = "".join(wrapped if lengths[k] > _WIDEST_COLUMN else "r" if numeric[k] else "l" for k in part)

@@ -39,7 +39,7 @@ def verdict_table(findings: Findings, verdict: Verdict) -> Table:
     )
     if likelihood_sets(findings.study):
         caption += f" On a likelihood, {TOLERANCE:.0%} stands for one unit of its logarithm."
-    header = ["theory", "outcome", "margin", "firm margin", "probability", "members on the global front"]
+    header = ["theory", "outcome", "margin", "firm margin", "probability", "on global front"]
     return Table("The verdict", caption, rows, header, cells)
 
 
