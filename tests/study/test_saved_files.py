@@ -161,6 +161,10 @@ def test_bad_paths(folder, path, expected):
     assert expected in folder.refusal("", f'data = "{path}"')
 
 
+def test_a_very_long_cell_does_not_stall_the_reading(folder):
+    assert "is not a number" in folder.refusal("item;p\nE1;" + "1" * 130_000 + "x\n")
+
+
 def test_limits(folder):
     assert "limit of 2,000,000 rows" in folder.refusal("item,p\n" + "\n" * grid.MOST_ROWS)
     assert "limit of 20,000 columns" in folder.refusal("," * 50_000 + "\n")

@@ -13,7 +13,7 @@ _MISSING_NUMBER = frozenset({*map(str.casefold, MISSING_TEXT), "n.a.", ".", "-",
 _TRUTH = {"true": 1.0, "false": 0.0}
 SUMMARY_WORDS = frozenset({"total", "totals", "grand total", "sum", "mean", "means", "average", "avg", "median", "sd"})
 
-_PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII)
+_PLAIN = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?", re.ASCII)
 _GROUPED = {
     mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{separators}]\d{{3}})+([{mark}]\d*)?", re.ASCII)
     for mark, separators in ((".", ", '’"), (",", ". '’"))
