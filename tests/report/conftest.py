@@ -1,11 +1,11 @@
 import os
 
 import pytest
+from report import studies
+from report.browser import start_chromium
 
 from cogfront.report.files import write_files
 from cogfront.report.results import Results
-from report import studies
-from report.browser import start_chromium
 
 
 @pytest.fixture(scope="session")

@@ -4,13 +4,13 @@ import sys
 from contextlib import suppress
 
 import pytest
+from report.studies import P, criterion, design, model, read_csv, study
 
 from cogfront.carriers.local.carrier import Job, run_locally
 from cogfront.report.files import write_files, write_results
 from cogfront.report.findings import load_findings
 from cogfront.report.results import Results
 from cogfront_adapter.errors import InputError
-from report.studies import P, criterion, design, model, read_csv, study
 
 
 def cogfront_report(*arguments):

@@ -6,13 +6,13 @@ from xml.etree import ElementTree
 
 import pytest
 from pypdf import PdfReader
+from report.studies import HOSTILE_CRITERION, HOSTILE_THEORY, NOTE, read_csv
 
 from cogfront.report.csv_files import csv_text
 from cogfront.report.export import export
 from cogfront.report.tables.latex import escaped
 from cogfront.report.tables.table import Table
 from cogfront_adapter.errors import InputError
-from report.studies import HOSTILE_CRITERION, HOSTILE_THEORY, NOTE, read_csv
 
 
 @pytest.fixture(scope="module")

@@ -3,11 +3,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from report.studies import TIME, P, criterion, line_predictions, model, read_csv, study
 from scipy import stats
 
 from cogfront.report.information import information, likelihood_sets
 from cogfront.study.space import Gene
-from report.studies import TIME, P, criterion, line_predictions, model, read_csv, study
 
 OTHER = [0.1, 0.3, 0.5, 0.6, 0.6, 0.7, 0.9, 0.9]
 

@@ -4,13 +4,13 @@ import time
 
 import numpy as np
 import pytest
+from report.studies import HOSTILE_CRITERION, HOSTILE_THEORY, NOTE, P, line_predictions, read_csv
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.select import Select
 
 from cogfront.report.drawing.shapes import Marks
 from cogfront.report.files import write_files
 from cogfront.report.results import Results
-from report.studies import HOSTILE_CRITERION, HOSTILE_THEORY, NOTE, P, line_predictions, read_csv
 
 
 def find(page, selector):

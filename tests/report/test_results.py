@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
+from report.studies import HOSTILE_CRITERION, HOSTILE_THEORY, NOTE, TIME, P, line_predictions, read_csv
 from scipy import stats
 
 from cogfront.report.drawing.axes import Scale
@@ -11,7 +12,6 @@ from cogfront.report.drawing.shapes import Marks, Text
 from cogfront.report.figures.style import Style
 from cogfront.report.results import Results
 from cogfront_adapter.errors import InputError
-from report.studies import HOSTILE_CRITERION, HOSTILE_THEORY, NOTE, TIME, P, line_predictions, read_csv
 
 STUDIES = ["two", "awkward", "odd", "together", "hopeless", "wide", "long"]
 
