@@ -133,7 +133,7 @@ def test_figures_are_well_formed_carry_the_note_and_stay_in_their_frames(written
         for shape in figure.shapes:
             if isinstance(shape, Marks):
                 assert ((shape.points >= 0) & (shape.points <= (figure.width, figure.height))).all()
-    assert (results.folder / "front.svg").read_text() == results.figures["front"].svg()
+    assert NOTE in ElementTree.parse(results.folder / "front.svg").getroot().itertext()
     assert (results.folder / "report.html").stat().st_size < 5_000_000
 
 

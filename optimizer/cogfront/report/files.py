@@ -22,7 +22,7 @@ def write_files(results: Results, members: Sequence[Member] = ()) -> Results:
     if findings.finished:
         (folder / PROVISIONAL_FRONT).unlink(missing_ok=True)
     write_csv(folder / "history.csv", *history_table(findings))
-    results.figures["front"].save(folder / "front.svg")
+    results.figures["front"].captioned().save(folder / "front.svg")
     write_whole(folder / PAGE, render_page(results, members).encode(errors="replace"))
     # A study that finished meanwhile, in another process, may have written its final files before these.
     if not findings.finished and load_findings(folder).finished:

@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from cogfront.report.csv_files import write_whole
@@ -33,6 +33,12 @@ class Figure:
             for line in textwrap.wrap(note, characters, max_lines=_MOST_LINES_IN_A_FOOTNOTE):
                 self.add(Text(2, self.height + 11, line, _FOOTNOTE_SIZE, colour=MUTED))
                 self.height += 15
+
+    def captioned(self) -> "Figure":
+        """A copy that explains itself, for a file that stands alone."""
+        copy = replace(self, shapes=list(self.shapes))
+        copy.add_footnotes([self.caption])
+        return copy
 
     def svg(self) -> str:
         return to_svg(self.shapes, self.width, self.height, self.title, self.caption)
