@@ -11,6 +11,7 @@ from types import ModuleType
 
 from cogfront_adapter.errors import Broken, Refused
 from cogfront_adapter.experiment import parse_experiment
+from cogfront_adapter.held_functions import unpickled
 from cogfront_adapter.python_child import answer_parent
 from cogfront_adapter.python_model import Model
 from cogfront_adapter.python_runs import evaluate, model_traceback
@@ -19,11 +20,15 @@ from cogfront_proto.v1.worker_pb2 import Problem
 
 _LOADING_SECONDS = 300
 _LONGEST_TIMER_SECONDS = 1e8
+_sent_functions: dict[str, bytes] = {}
 
 
 def answer(message: bytes) -> bytes:
     head, _, body = message.partition(b"\n")
     method, kind, location = json.loads(head)
+    if method == "hold":
+        _sent_functions[location] = body
+        return b"ok\n"
     try:
         _die_after(_LOADING_SECONDS)
         model = _load(kind, location)
@@ -55,6 +60,8 @@ def _describe(model: Model, request: pb.DescribeRequest) -> pb.DescribeResponse:
 @functools.cache
 def _load(kind: str, location: str) -> Model:
     try:
+        if kind == "function":
+            return unpickled(_sent_functions[location])
         module = importlib.import_module(location) if kind == "module" else _run_file(Path(location))
     except (Exception, SystemExit) as error:
         raise Broken(f"{location} cannot be loaded", model_traceback(error)) from error

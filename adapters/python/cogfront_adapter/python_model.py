@@ -32,6 +32,7 @@ class Model:
     batch: int | None
     runs: int
     check: Callable[[Experiment], object] | None
+    own_version: bool = False  # whether its author gave the version
 
     def __call__(self, *args: Any, **kwargs: Any) -> Predictions:
         return self.function(*args, **kwargs)
@@ -102,6 +103,7 @@ def model(
             batch=batch,
             runs=runs,
             check=check,
+            own_version=bool(version),
         )
 
     return decorate

@@ -4,6 +4,7 @@ import json
 import signal
 
 from cogfront_adapter.errors import Broken, Lost, Refused
+from cogfront_adapter.held_functions import held_function
 from cogfront_adapter.processes import Echo, how_it_ended
 from cogfront_adapter.python_child import ChildEnded, PythonChild
 from cogfront_adapter.slot import Source
@@ -27,8 +28,12 @@ class PythonSlot:
             self._child.close()
 
     def _call(self, method: str, source: Source, request: bytes) -> bytes:
+        is_new = self._child is None
         self._child = self._child or PythonChild("cogfront_adapter.python_host", self._echo)
         try:
+            if is_new and source.kind == "function":
+                head = json.dumps(["hold", source.kind, source.location]).encode()
+                self._child.call(head + b"\n" + held_function(source.location).pickled)
             reply = self._child.call(json.dumps([method, source.kind, source.location]).encode() + b"\n" + request)
         except ChildEnded as ended:
             self._child = None

@@ -11,8 +11,8 @@ from cogfront_proto.v1 import fitness_pb2 as pb
 class Source:
     """A model that this machine can start or dial."""
 
-    kind: Literal["module", "python", "command", "grpc"]
-    location: str  # a module's name, the absolute path of a .py or .toml file, or a URL
+    kind: Literal["module", "python", "function", "command", "grpc"]
+    location: str  # a module's name, the absolute path of a .py or .toml file, a URL, or a `HeldFunction`'s reference
 
     @property
     def host(self) -> str:

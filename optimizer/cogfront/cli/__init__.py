@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from cogfront.cli import access, check, new, replay, report, run, services, studies, up
+from cogfront.cli import access, check, compare, new, replay, report, run, services, studies, up
 from cogfront_adapter.errors import CogfrontError
 
 app = typer.Typer(
@@ -17,6 +17,8 @@ app = typer.Typer(
 app.callback()(lambda: None)
 app.command()(run.run)
 app.command()(report.report)
+for comparison in (compare.predict, compare.cross_validate, compare.recover, compare.verify):
+    app.command()(comparison)
 app.add_typer(new.app, name="new")
 app.command()(check.check)
 app.command()(replay.replay)

@@ -13,8 +13,11 @@ from cogfront_adapter.errors import CogfrontError, InputError
 
 if TYPE_CHECKING:
     from cogfront.aggregator.status import TheoryStatus
+    from cogfront.api.carrier import Where
+    from cogfront.api.outcomes import GroupResult, Result
+    from cogfront.api.study import Study
     from cogfront.carriers.local.carrier import Job, Watcher
-    from cogfront.study.study import Study
+    from cogfront.study.study import Study as LoadedStudy
     from cogfront_adapter.service.broker import Broker
 
 StudyArgument = Annotated[str, typer.Argument(metavar="STUDY", help="A study file, or a bundled study's name.")]
@@ -32,6 +35,7 @@ def run(
     out: OutOption = None,
     seed: SeedOption = None,
     workers: WorkersOption = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say how many runs and hours it will take.")] = False,
     nats: OptionalNatsOption = None,
     name: Annotated[str | None, typer.Option("--as", metavar="NAME", help="The study's name on the service.")] = None,
     detach: Annotated[bool, typer.Option("--detach", help="Submit it, print that name and return.")] = False,
@@ -39,22 +43,36 @@ def run(
     tls_ca: TlsCaOption = None,
 ) -> None:
     """Fit a study's theories to its data. The same command resumes it."""
-    from cogfront.carriers.local.carrier import Job, run_locally
-    from cogfront.study.file import load_study
+    from cogfront.api.study import Study
+    from cogfront.carriers.local.carrier import Job
+    from cogfront.cli.digests import print_digest
+    from cogfront.compare.folders import refuse_other_kind
+    from cogfront.compare.variants import GROUP
 
     if nats is None and (name or detach):
         raise InputError("--as and --detach are for a study on a service. Add --nats URL.")
     if nats is not None and workers:
         raise InputError("--workers is for a run on this machine. With --nats, give each worker --slots.")
-    loaded = load_study(study, seed=seed)
-    job = Job(loaded, results_folder(loaded, out))
-    if nats is None:
-        with showing_progress(f"The same command resumes from {job.folder}.") as watcher:
-            run_locally([job], workers, watcher)
+    loaded = Study.load(study, seed=seed)
+    folder = results_folder(loaded, out)
+    where: Where = {"workers": workers, "nats": nats, "credentials": credentials, "tls_ca": tls_ca}
+    if dry_run:
+        print_digest(loaded.estimate(**where).digest, None)
+    elif nats is not None and not loaded.participants:
+        refuse_other_kind(folder, "one fit")
+        _run_on_service(Job(loaded.fits[GROUP], folder), broker_at(nats, credentials, tls_ca), name, detach=detach)
+        if not detach:
+            finish(folder)
+    elif name or detach:
+        raise InputError("--as and --detach are for one fit, but this study has one for each participant. Remove them.")
     else:
-        _run_on_service(job, broker_at(nats, credentials, tls_ca), name, detach=detach)
-    if not detach:
-        finish(job.folder)
+
+        def fit() -> "Result | GroupResult":
+            with showing_progress(f"The same command resumes from {folder}.") as watcher:
+                where["progress"] = bool(loaded.participants) or watcher
+                return loaded.run(folder, **where)
+
+        _print_outcome(fit)
 
 
 def _run_on_service(job: "Job", broker: "Broker", name: str | None, *, detach: bool) -> None:
@@ -86,16 +104,32 @@ def showing_progress(if_interrupted: str, before_each: Callable[[], object] = la
         raise CogfrontError(f"interrupted. {if_interrupted}") from None
 
 
-def results_folder(study: "Study", out: Path | None) -> Path:
-    return out or Path("results") / "".join(c if c.isalnum() or c in "-_" else "_" for c in study.name)
+def results_folder(study: "Study | LoadedStudy", out: Path | None) -> Path:
+    from cogfront.api.study import default_folder
+
+    return out or default_folder(study.name)
 
 
 def finish(folder: Path) -> None:
     """Write the results beside the record and print their gist. Fails if a theory stopped."""
-    from cogfront.cli.summary import print_summary
-    from cogfront.report.files import write_results
+    from cogfront.api.outcomes import conclude
 
-    findings = write_results(folder)
-    print_summary(findings, folder)
-    if stopped := [f"{theory.name} stopped: {theory.stopped}" for theory in findings.theories if theory.stopped]:
-        raise CogfrontError("\n".join(stopped))
+    _print_outcome(lambda: conclude(folder))
+
+
+def _print_outcome(obtain: Callable[[], "Result | GroupResult"]) -> None:
+    from cogfront.api.outcomes import Result, Stopped
+    from cogfront.cli.digests import print_digest
+    from cogfront.cli.summary import print_summary
+
+    stopped = None
+    try:
+        result = obtain()
+    except Stopped as error:
+        result, stopped = error.result, error
+    if isinstance(result, Result):
+        print_summary(result.findings, result.folder)
+    else:
+        print_digest(result.digest, result.folder)
+    if stopped:
+        raise stopped

@@ -54,19 +54,19 @@ def find_study(reference: str | Path) -> Path:
 
 def open_study(reference: str | Path, *, seed: int | None = None) -> Study | dict[str, Study]:
     """Load either kind: one study or, for per = "participant", a study for each participant by name."""
-    written, folder, origin = _read_file(reference, seed)
+    written, folder, origin = read_file(reference, seed)
     return (read_participants if written.per else read_study)(written, folder, origin)
 
 
 def load_study(reference: str | Path, *, seed: int | None = None) -> Study:
-    return read_study(*_read_file(reference, seed))
+    return read_study(*read_file(reference, seed))
 
 
 def load_participants(reference: str | Path, *, seed: int | None = None) -> dict[str, Study]:
-    return read_participants(*_read_file(reference, seed))
+    return read_participants(*read_file(reference, seed))
 
 
-def _read_file(reference: str | Path, seed: int | None) -> tuple[StudyFile, Path, str]:
+def read_file(reference: str | Path, seed: int | None) -> tuple[StudyFile, Path, str]:
     path = find_study(reference)
     written = read_toml(path, StudyFile)
     default_name = path.resolve().parent.name if path.stem == "study" else path.stem

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import cogfront_models
 from cogfront_adapter.errors import InputError, suggest
+from cogfront_adapter.held_functions import FUNCTION_PREFIX, held_function
 from cogfront_adapter.names import is_plain
 from cogfront_adapter.slot import Source
 
@@ -23,6 +24,8 @@ def find_source(reference: str, folder: Path) -> Source:
         if entry.endswith(".toml"):
             return Source("command", str(Path(cogfront_models.__file__).parent / entry))
         return Source("module", f"cogfront_models.{entry}")
+    if reference.startswith(FUNCTION_PREFIX):
+        return Source("function", held_function(reference).reference)
     if "://" in reference:
         if not _ADDRESS.fullmatch(reference):
             raise InputError(f"{reference!r} is not a model's address. Write it like grpc://localhost:50051.")

@@ -38,7 +38,7 @@ def parameter_figure(findings: Findings, theory: TheoryFindings) -> Figure | Non
     x = Scale.covering(front.scores[:, along]).sparse()
     boxes = grid(figure, len(shown), 3, 140) if len(shown) in (1, 2, 3, 5, 6) else grid(figure, len(shown), 4, 105)
     for column, box in zip(shown, boxes, strict=True):
-        y, values = _axis(owners[column], front.genotypes[:, column])
+        y, values = parameter_axis(owners[column], front.genotypes[:, column])
         panel = Panel(figure, box, x, y)
         panel.draw_axes(criterion, space.columns[column])
         points = panel.place(front.scores[:, along], values)
@@ -51,7 +51,7 @@ def parameter_figure(findings: Findings, theory: TheoryFindings) -> Figure | Non
     return figure
 
 
-def _axis(gene: Gene, values: Floats) -> tuple[Scale, Floats]:
+def parameter_axis(gene: Gene, values: Floats) -> tuple[Scale, Floats]:
     if gene.choices:
         labels = [value_text(gene.shown(choice)) for choice in gene.choices]
         return Scale.listing(labels, _MOST_LABELS), np.abs(values[:, None] - gene.choices).argmin(axis=1).astype(float)
