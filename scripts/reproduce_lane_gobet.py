@@ -1,4 +1,4 @@
-"""Regenerates Lane & Gobet's Tables 3 and 4, ours beside the printed values. With a file's name, writes them into it."""
+"""Regenerates Lane & Gobet's Tables 3 and 4, ours beside the printed values. Given a page, writes them into it."""
 
 import re
 import sys

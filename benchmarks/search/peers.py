@@ -12,7 +12,7 @@ from cogfront_proto.arrays import Floats
 
 POPULATION = 100
 _NO_SCORE = 1e6
-GP_SECONDS = 40
+GP_SECONDS = 60
 
 
 class Box:

@@ -14,6 +14,9 @@ from cogfront_proto.arrays import Flags, Floats
 
 RESAMPLES = 200
 _MOST_GROUPS = 100
+# Where the truth is 0, |mean| averages 0.8 standard errors. The bootstrap finds 0.33 of them and leaves 0.47.
+_BIAS_AT_A_KINK = 0.33 / 0.8
+_UNFOUND_BIAS = 0.47 / 0.33
 
 
 class Runs(NamedTuple):
@@ -53,8 +56,9 @@ def confirm(scorer: Scorer, experiments: Sequence[Runs], runs_in_evaluation: int
     corrected = observed - bias
     for term in scorer.terms:
         corrected[term.column] = np.maximum(corrected[term.column], term.fit.least)
-        if not term.fit.smooth:  # at a kink the bootstrap finds only about half of the bias
-            errors[term.column] = np.hypot(errors[term.column], bias[term.column])
+        if not term.fit.smooth:
+            nearness = np.sqrt(min(abs(bias[term.column]) / (_BIAS_AT_A_KINK * observed[term.column] + 1e-300), 1))
+            errors[term.column] = np.hypot(errors[term.column], nearness * _UNFOUND_BIAS * bias[term.column])
     resamples = corrected + deviations * errors / np.where(spread_of_scores > 0, spread_of_scores, 1)
     return Confirmed(corrected, np.where(np.isfinite(corrected) & (runs > 1), errors, np.nan), resamples)
 

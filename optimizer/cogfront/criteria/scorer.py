@@ -37,6 +37,7 @@ class Scorer:
         self, criteria: Sequence[Criterion], measures: Collection[str], free_parameters: int, penalty_power: float
     ) -> None:
         self.penalty_power = penalty_power
+        self._free_parameters = free_parameters
         # A measure that the model lacks is infinitely bad, which keeps dominance transitive.
         self._constants = np.array([free_parameters if one.counts_parameters else np.inf for one in criteria], float)
         fitted = {column: one for column, one in enumerate(criteria) if applies(one, measures)}
@@ -67,7 +68,7 @@ class Scorer:
 
     def sketch(self) -> list[Integers]:
         """For each term, which of its cells a surrogate models: all, or a fixed sample if the study is large."""
-        share = max(_SKETCH_CELLS // len(self.terms), _LEAST_SKETCH_CELLS)
+        share = max(_SKETCH_CELLS // len(self.terms), _LEAST_SKETCH_CELLS, 4 * self._free_parameters)
         if sum(len(term.cells) for term in self.terms) <= _SKETCH_CELLS:
             share = _SKETCH_CELLS
         # One ranking for all terms, so that criteria on the same cells pick the same ones.

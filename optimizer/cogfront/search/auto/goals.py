@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from cogfront.criteria.dominance import random_weightings, weightings
-from cogfront_proto.arrays import Floats, Integers
+from cogfront_proto.arrays import Flags, Floats, Integers
 
 # A weighted sum reaches only the convex parts of a front. A higher norm reaches into its hollows too.
 HOLLOW_NORM = 6
 _STANDING_TRADE_OFFS = 40
+_HOLLOW_SHARE = 0.35
 _TIE_BREAK = 1e-3
 
 
@@ -59,14 +60,19 @@ class Frame:
         """Equal weights, each criterion alone, then a fixed spread of trade-offs."""
         weights = self._standing_weights()
         hollow = (np.arange(len(weights)) > self.criteria) & (np.arange(len(weights)) % 3 == 0)
-        return Goals(weights / self.scale, np.where(hollow, HOLLOW_NORM, 1.0), self._origin)
+        return self._goals(weights, hollow)
 
     def drawn(self, rng: np.random.Generator, count: int, turn: int) -> Goals:
         """Single criteria in rotation, and fresh trade-offs."""
         weights = random_weightings(rng, self.criteria, count)
-        alone = min(self.criteria, count // 2)
+        alone = min(self.criteria, count // 2 if self.criteria < count else 2 * count // 3)
         weights[:alone] = self._corners()[(turn * alone + np.arange(alone)) % self.criteria]
-        hollow = (np.arange(count) >= alone) & (rng.random(count) < 0.2) & (self.criteria > 1)
+        hollow = (np.arange(count) >= alone) & (rng.random(count) < _HOLLOW_SHARE) & (self.criteria > 1)
+        return self._goals(weights, hollow)
+
+    def _goals(self, weights: Floats, hollow: Flags) -> Goals:
+        # A high norm magnifies unequal weights, which would send most of its goals to the corners.
+        weights = np.where(hollow[:, None], np.sqrt(weights), weights)
         return Goals(weights / self.scale, np.where(hollow, HOLLOW_NORM, 1.0), self._origin)
 
     def _corners(self) -> Floats:

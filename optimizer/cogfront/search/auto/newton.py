@@ -51,7 +51,8 @@ def _local_model(surrogate: Surrogate, goals: Goals, points: Floats, softness: f
     shares = np.maximum(goals.weights * (scores[:, 0] - goals.origin), 1e-300) / np.abs(value)[:, None]
     by_score = goals.weights * np.minimum(shares, 1) ** (norms - 1)
     bump = 1e-6 * sizes[:, 0] + 1e-30
-    by_size = by_score * (objective.totals(sizes[:, 0] + bump) - totals[:, 0]) / bump
+    rates = (objective.totals(sizes[:, 0] + bump) - totals[:, 0]) / bump
+    by_size = by_score * rates
 
     pulls = []
     for k, (term, own) in enumerate(zip(objective.terms, residuals, strict=True)):
@@ -59,8 +60,10 @@ def _local_model(surrogate: Surrogate, goals: Goals, points: Floats, softness: f
         if term.fit.power == 2:
             pulls.append(np.broadcast_to(2 * by_size[:, k, None], distance.shape))
         else:
+            # Where a criterion is met exactly, its scale on the front says what a small residual is.
+            typical = np.maximum(sizes[:, 0, k], (scores[:, 0, k] - goals.origin[k]) / rates[:, k])
             pulls.append(
-                by_size[:, k, None] / np.maximum(distance, softness * distance.mean(axis=1, keepdims=True) + 1e-30)
+                by_size[:, k, None] / np.maximum(distance, softness * typical[:, None] / distance.shape[1] + 1e-30)
             )
     residual = np.concatenate(residuals, axis=2)
     slopes = (residual[:, 1:] - residual[:, :1]) / NUDGE

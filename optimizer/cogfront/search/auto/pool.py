@@ -7,7 +7,6 @@ import numpy as np
 from cogfront.criteria.dominance import farthest_first
 from cogfront_proto.arrays import Flags, Floats, Integers
 
-
 _NICHE_RADIUS = 0.07  # for each coordinate
 
 

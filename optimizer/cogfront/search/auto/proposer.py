@@ -15,6 +15,7 @@ from cogfront.study.space import Space
 from cogfront_proto.arrays import Floats, Integers
 
 _MOST_DESCENTS = 24
+_SPARE_DESCENTS = 6
 _SCREENED = 160
 _WORTHWHILE_GAIN = 2e-5
 
@@ -66,7 +67,7 @@ class Proposer:
 
     def _descend(self, surrogate: Surrogate, candidates: Floats, counts: Integers, turn: int, iterations: int) -> None:
         # A few more goals are tried than are needed, and those that promise most are kept.
-        descents = min(counts[NEWTON] + counts[NEWTON] // 3 * (self._frame.criteria > 1), _MOST_DESCENTS)
+        descents = min(counts[NEWTON] + _SPARE_DESCENTS * (self._frame.criteria > 1), _MOST_DESCENTS)
         restarts = min(counts[RESTART], _MOST_DESCENTS // 3)
         rng, pool, count = self._rng, self._pool, descents + restarts
         goals = self._frame.drawn(rng, count, turn)

@@ -110,7 +110,7 @@ class Surrogate:
         if self._completion:
             completed = read(self._completion)
             # A deterministic run either fails or does not, and the best point may lie right at the edge.
-            completed = np.clip(completed if self._stochastic else 2.5 * completed - 0.75, _LEAST_COMPLETED, 1)
+            completed = np.clip(completed if self._stochastic else 0.5 + 8 * (completed - 0.45), _LEAST_COMPLETED, 1)
         runs = self._runs * completed.take(objective.experiment_of, axis=-1) if objective.uses_spread else spread
         return Outputs(Summary(mean, runs, spread), completed, read(self._remainder) if self._remainder else None)
 
