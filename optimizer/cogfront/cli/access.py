@@ -20,6 +20,7 @@ def init(
     listen: Annotated[str, typer.Option(metavar="HOST:PORT", help="Where the broker listens.")] = "127.0.0.1:4222",
     tls_cert: Annotated[Path | None, typer.Option(help="The broker's certificate, as it will find it.")] = None,
     tls_key: Annotated[Path | None, typer.Option(help="The certificate's key, likewise.")] = None,
+    store_dir: Annotated[Path | None, typer.Option(help="The broker's own folder. Default: DIR/jetstream.")] = None,
     no_tls: Annotated[bool, typer.Option("--no-tls", help="Listen beyond loopback without TLS.")] = False,
 ) -> None:
     """Write a broker's configuration, with credentials for the services, the organiser and the lab `local`."""
@@ -34,7 +35,7 @@ def init(
             f"--listen: passwords and human data would cross the network to {address} in the clear. Give --tls-cert "
             "and --tls-key, or --no-tls if the network is private."
         )
-    access.initialise(folder, str(address), (tls_cert, tls_key) if tls_cert and tls_key else None)
+    access.initialise(folder, str(address), (tls_cert, tls_key) if tls_cert and tls_key else None, store_dir)
     print(f"Start the broker with: nats-server -c {folder / access.SERVER_FILE}")
 
 

@@ -18,6 +18,7 @@ Outcome = TypeVar("Outcome")
 
 # Scoring a large round holds the loop, and restarting in the middle of it would never get past it.
 _STALLED_SECONDS = 600
+_CLEAN_UP_SECONDS = 3
 
 
 class Service(Protocol):
@@ -54,9 +55,11 @@ async def race(*awaitables: Awaitable[Outcome]) -> Outcome:
 
 
 async def cancel_all(*tasks: asyncio.Future[Outcome]) -> None:
-    for task in tasks:
-        task.cancel()
-    await asyncio.gather(*tasks, return_exceptions=True)
+    ended = asyncio.gather(*tasks, return_exceptions=True)
+    while not ended.done():  # nats-py swallows a cancellation that arrives at the wrong moment
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait([ended], timeout=_CLEAN_UP_SECONDS)
 
 
 def run_service(service: Service, monitor: Address | None) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import itertools
+import logging
 import secrets
 import ssl
 from collections.abc import Awaitable, Callable
@@ -25,6 +26,9 @@ BROKER_TROUBLE = (nats.errors.Error, OSError)
 _CONNECTIONS = Counter("cogfront_broker_connections", "Connections made to the broker.")
 _TICK_SECONDS = 0.1
 _RETRY_SECONDS = 0.25
+
+# nats-py provokes this harmless warning at the end of every TLS connection.
+logging.getLogger("asyncio").addFilter(lambda record: "eof_received() has no effect" not in str(record.msg))
 
 
 class Silence(Unreachable):

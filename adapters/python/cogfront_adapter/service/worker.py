@@ -6,7 +6,7 @@ import contextlib
 from cogfront_adapter.errors import InputError, ModelTrouble, Unreachable
 from cogfront_adapter.names import check_plain
 from cogfront_adapter.service.broker import Broker
-from cogfront_adapter.service.lifetime import race
+from cogfront_adapter.service.lifetime import cancel_all, race
 from cogfront_adapter.service.link import Link
 from cogfront_adapter.service.pool import Pool
 from cogfront_adapter.service.shift import Shift
@@ -40,8 +40,7 @@ class Worker:
             await race(self._work(stopping), asyncio.shield(link))
         finally:
             self._pool.restart()
-            link.cancel()
-            await asyncio.wait([link])
+            await cancel_all(link)
 
     async def _work(self, stopping: asyncio.Event) -> None:
         has_run = False

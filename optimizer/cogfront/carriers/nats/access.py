@@ -37,14 +37,17 @@ def lab_file(folder: Path, lab: str) -> Path:
     return folder / f"{_LAB}{lab}.toml"
 
 
-def initialise(folder: Path, listen: str, tls: tuple[Path, Path] | None = None) -> None:
+def initialise(folder: Path, listen: str, tls: tuple[Path, Path] | None = None, store: Path | None = None) -> None:
+    """The broker's store is named in its file: given with -sd, it would make the broker refuse every reload."""
+    store = store or folder / "jetstream"
     if (folder / SERVER_FILE).exists() or (folder / ACCOUNTS_FILE).exists():
         raise InputError(f"{folder}: already holds a broker's configuration. Choose another folder.")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     hashes = {role: _issue(folder, role) for role in _ROLES}
     hashes[_LAB + subjects.DEFAULT_LAB] = _issue(folder, _LAB + subjects.DEFAULT_LAB)
     _write_accounts(folder, hashes)
-    lines = [f"listen: {_quoted(listen)}", "jetstream: enabled", f"include {_quoted(ACCOUNTS_FILE)}"]
+    lines = [f"listen: {_quoted(listen)}", f"jetstream {{ store_dir: {_quoted(store.absolute())} }}"]
+    lines.append(f"include {_quoted(ACCOUNTS_FILE)}")
     if tls:
         lines.append(f"tls {{ cert_file: {_quoted(tls[0].absolute())}, key_file: {_quoted(tls[1].absolute())} }}")
     _write(folder / SERVER_FILE, "\n".join(lines))

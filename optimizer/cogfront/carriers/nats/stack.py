@@ -62,7 +62,7 @@ class Stack:
     def start_broker(self, port: int) -> None:
         folder, server = self._folder, find_nats_server()
         access.initialise(folder, f"127.0.0.1:{port or -1}")
-        self._start("nats-server", server, "-c", folder / access.SERVER_FILE, "-sd", folder, "--ports_file_dir", folder)
+        self._start("nats-server", server, "-c", folder / access.SERVER_FILE, "--ports_file_dir", folder)
         self._url = self._await(self._broker_url)
 
     def start_services(self, models: Collection[str], store: Path, slots: int) -> None:
