@@ -22,12 +22,13 @@ _LARGEST_LOGARITHM = 30
 
 
 class LogFront:
-    def __init__(self, scores: Floats, resamples: Floats | None, *, complete: bool) -> None:
+    def __init__(self, scores: Floats, resamples: Floats | None, *, complete: bool, converged: bool = True) -> None:
         """`resamples` is members x resamples x criteria. A complete front comes from trying every genotype."""
         self.scores = scores
         self.resamples = scores[:, None] if resamples is None else resamples
         self.doubt = 3 * self.resamples.std(axis=1)
         self._complete = complete
+        self.converged = converged
 
     @cached_property
     def widest_gap(self) -> float:
@@ -99,8 +100,8 @@ class Contest:
             table = _leads(own.scores, rival.scores)
             opponents = _least(table)
             leads = np.take_along_axis(table, opponents, axis=1).min(axis=1)
-            # Each criterion's optimum is searched for directly, so a lead over all of them at once is no gap.
-            beyond = (rival.scores.min(axis=0) - own.scores).max(axis=1)
+            # A converged search has found each criterion's optimum, so a lead over all of them at once is no gap.
+            beyond = (rival.scores.min(axis=0) - own.scores).max(axis=1) if rival.converged else -np.inf
             firm_leads = np.maximum(beyond, leads - _GAP_ALLOWANCE * rival.widest_gap)
             if own.doubt.any() or rival.doubt.any():
                 # Where opponents tie, those that would still hold after an unlucky draw are the ones that matter.

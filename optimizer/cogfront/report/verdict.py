@@ -103,7 +103,7 @@ def _log_front(theory: TheoryFindings, study: Study, floors: Floats) -> LogFront
         study.search.method == "auto" and not plan.stochastic and theory.standing.evaluations >= plan.space.size
     )
     resamples = logarithms(front.resamples) if front.resamples.size else None
-    return LogFront(logarithms(front.scores), resamples, complete=enumerated)
+    return LogFront(logarithms(front.scores), resamples, complete=enumerated, converged=theory.converged)
 
 
 def _leaders(theories: list[TheoryFindings], column: int, scale: float) -> list[str]:

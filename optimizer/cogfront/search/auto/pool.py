@@ -51,7 +51,7 @@ class Pool:
         first_of: dict[bytes, int] = {}
         firsts = np.array([first_of.setdefault(key, row) for row, key in enumerate(point_keys(self.points))])
         for row in np.flatnonzero(firsts != np.arange(len(self))) if self.count.size else ():
-            self._absorb(firsts[row], row)
+            self._absorb(int(firsts[row]), int(row))
         kept, new_rows = np.unique(firsts, return_inverse=True)
         if len(kept) < len(self):
             self.keep(kept)

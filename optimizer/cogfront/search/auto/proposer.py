@@ -95,7 +95,7 @@ class Proposer:
         """Without those that nearly repeat an earlier one of this round."""
         earlier = np.vstack([*self.points, points])
         near = np.abs(points[:, None] - earlier).max(axis=2, initial=0) < gap
-        return points[~np.tril(near, len(self.points) - 1).any(axis=1)]
+        return points.compress(~np.tril(near, len(self.points) - 1).any(axis=1), axis=0)
 
     def _children(self, kinds: Integers) -> Floats:
         """A parent is the best for some goal, the best of some basin, or any good point."""

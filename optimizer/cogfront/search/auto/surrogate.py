@@ -36,6 +36,7 @@ class Surrogate:
         if (completed < 1).any():
             smoothed = (completed * pool.runs[:, None] + 0.2) / (pool.runs[:, None] + 0.4)
             noise = smoothed * (1 - smoothed) / pool.runs[:, None] if self._stochastic else None
+            self._poor_scores = 2 * np.abs(np.quantile(self._observed_scores(), 0.75, axis=0))
             self._completion = GaussianProcess(pool.points, completed, noise)
         if objective.is_sketch:
             self._remainder = GaussianProcess(pool.points[rows], _tamed(pool.remainder[rows]), None)
@@ -82,6 +83,13 @@ class Surrogate:
         scores[self._rows] = self.objective.scores(self._outputs(denoised, (len(self._rows),)))
         return scores
 
+    def _observed_scores(self) -> Floats:
+        pool, rows = self._pool, self._rows
+        if not self._stochastic:
+            return pool.scores[rows]
+        predicted = Summary(pool.mean[rows], pool.count[rows] * self._runs / pool.runs[rows, None], pool.spread[rows])
+        return self.objective.scores(Outputs(predicted, pool.completed[rows], None))
+
     def _regression(self, cells: Integers) -> GaussianProcess:
         pool, index = self._pool, np.ix_(self._rows, cells)
         outputs, noise = _tamed(pool.mean[index], self.objective.targets[cells]), None
@@ -107,12 +115,17 @@ class Surrogate:
             if values.shape[-1] > len(cells):
                 spread[..., cells] = np.maximum(values[..., len(cells) :], 0)
         completed = np.ones((*shape, objective.experiments))
+        remainder = read(self._remainder) if self._remainder else None
         if self._completion:
             completed = read(self._completion)
             # A deterministic run either fails or does not, and the best point may lie right at the edge.
-            completed = np.clip(completed if self._stochastic else 0.5 + 8 * (completed - 0.45), _LEAST_COMPLETED, 1)
+            completed = np.clip(completed if self._stochastic else 0.5 + 4 * (completed - 0.45), 0, 1)
+            # Dividing a perfect fit by its completed fraction costs nothing, but with no run there is no score at all.
+            wasted = ((1 - completed) ** (self._runs + 1)).max(axis=-1, keepdims=True) * self._poor_scores
+            remainder = wasted if remainder is None else remainder + wasted
+            completed = np.maximum(completed, _LEAST_COMPLETED)
         runs = self._runs * completed.take(objective.experiment_of, axis=-1) if objective.uses_spread else spread
-        return Outputs(Summary(mean, runs, spread), completed, read(self._remainder) if self._remainder else None)
+        return Outputs(Summary(mean, runs, spread), completed, remainder)
 
 
 def _tamed(outputs: Floats, targets: Floats | float = 0) -> Floats:
