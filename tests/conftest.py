@@ -3,6 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from cogfront_adapter.processes import ONE_THREAD
+
+os.environ.update(ONE_THREAD)  # as in every cogfront process
+
 
 @pytest.fixture(scope="session")
 def outside():

@@ -8,7 +8,9 @@ from concurrent.futures import ProcessPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 
-os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}  # before NumPy loads
+from cogfront_adapter.processes import ONE_THREAD
+
+os.environ.update(ONE_THREAD)  # before NumPy loads
 
 from benchmarks.markdown import print_table
 from benchmarks.search import one_criterion, peers, trials

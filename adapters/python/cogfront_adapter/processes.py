@@ -13,7 +13,7 @@ import psutil
 Echo = Callable[[bytes], object]
 
 # Sums depend on how they are split among threads, and cogfront uses the cores itself.
-_ONE_THREAD = dict.fromkeys(
+ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "NUMBA_NUM_THREADS"), "1"
 )
 _LOG_BYTES = 4000
@@ -52,7 +52,7 @@ class ProcessGroup:
         )
         try:
             self.process: subprocess.Popen[bytes] = subprocess.Popen(
-                command, env=os.environ | _ONE_THREAD | dict(env or {}), process_group=self._guard.pid, **popen
+                command, env=os.environ | ONE_THREAD | dict(env or {}), process_group=self._guard.pid, **popen
             )
         except BaseException:
             self._guard.communicate()

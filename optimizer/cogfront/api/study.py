@@ -9,7 +9,7 @@ from typing import Any, Literal, Self, Unpack
 from cogfront.api.carrier import Where, open_runner
 from cogfront.api.outcomes import GroupResult, Result, Summary, conclude
 from cogfront.carriers.local.carrier import Job
-from cogfront.compare import cross_validation, estimate, prediction, verification
+from cogfront.compare import cross_validation, estimate, prediction, validation, verification
 from cogfront.compare.folders import refuse_other_kind
 from cogfront.compare.group import fit_each
 from cogfront.compare.recovery import recover as recovery
@@ -162,6 +162,17 @@ class Study:
         with self._ready(where) as (runner, fits):
             request = prediction.Request(theory, parameters or {}, values, runs, simulate)
             return Summary(prediction.predict(runner, fits[whose], request))
+
+    def validate(
+        self, settings: Any, theory: str | None = None, *, sets: int = 10, cap: int = 200, **where: Unpack[Where]
+    ) -> Summary:
+        """Tor & Ritter's validation table, for the settings in a file or a data frame."""
+        theory = self._one("theory", theory, list(self._written.theories))
+        if self.participants or not 1 <= sets <= cap <= 100_000:
+            raise InputError("validation needs one fit of the whole group, and --sets at most --cap, up to 100,000.")
+        listed = validation.read_settings(settings, theory)
+        with self._ready(where) as (runner, fits):
+            return Summary(validation.validate(runner, fits[GROUP], theory, listed, sets, cap))
 
     def _one(self, kind: str, given: object, known: list[str]) -> str:
         if given is None and len(known) == 1:

@@ -1,11 +1,13 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import os
 import sys
 
 import typer
 
-from cogfront.cli import access, check, compare, new, replay, report, run, services, studies, up
+from cogfront.cli import access, check, compare, new, replay, report, run, services, studies, up, validate
 from cogfront_adapter.errors import CogfrontError
+from cogfront_adapter.processes import ONE_THREAD
 
 app = typer.Typer(
     help="Fit rival cognitive theories to the same human data and see which survive.",
@@ -17,7 +19,7 @@ app = typer.Typer(
 app.callback()(lambda: None)
 app.command()(run.run)
 app.command()(report.report)
-for comparison in (compare.predict, compare.cross_validate, compare.recover, compare.verify):
+for comparison in (compare.predict, compare.cross_validate, compare.recover, compare.verify, validate.validate):
     app.command()(comparison)
 app.add_typer(new.app, name="new")
 app.command()(check.check)
@@ -30,6 +32,7 @@ app.add_typer(access.app, name="access")
 
 
 def main() -> None:
+    os.environ.update(ONE_THREAD)  # before NumPy loads
     try:
         app()
     except CogfrontError as error:

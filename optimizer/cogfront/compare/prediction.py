@@ -74,7 +74,7 @@ def by_parameter(columns: Mapping[str, Any]) -> dict[str, Any]:
 def predict(runner: Runner, study: Study, request: Request) -> Digest:
     model = TheoryModel(runner, study, request.theory)
     plan, (experiments, warnings) = model.plan, _experiments(model)
-    spaces = _spaces(model, experiments, request)
+    spaces = spaces_of(model, experiments, request)
     random = plan.stochastic or request.simulate
     runs = (1 if request.simulate else plan.runs) if request.runs is None else request.runs
     cells = len(plan.measures) * sum(study.experiments[name].rows for name in experiments)
@@ -127,7 +127,7 @@ def _experiments(model: TheoryModel) -> tuple[list[str], list[str]]:
     return taken, warnings
 
 
-def _spaces(model: TheoryModel, experiments: list[str], request: Request) -> dict[str, Space]:
+def spaces_of(model: TheoryModel, experiments: list[str], request: Request) -> dict[str, Space]:
     given, fitted, space = by_parameter(request.given), by_parameter(request.fitted), model.plan.space
     known = [
         one.name + end for name in experiments for one in model.describe(name).parameters for end in ("", f"@{name}")

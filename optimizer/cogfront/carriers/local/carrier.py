@@ -10,6 +10,8 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
+from threadpoolctl import threadpool_limits
+
 from cogfront.aggregator.aggregator import Aggregator
 from cogfront.aggregator.status import TheoryStatus
 from cogfront.carriers.local.lanes import OptimizerLane, Sequel, WorkerLane
@@ -42,7 +44,7 @@ def usable_cores() -> int:
 
 def run_locally(jobs: Iterable[Job], workers: int | None = None, watcher: Watcher | None = None) -> None:
     """Run or resume studies, sharing one set of processes. Raises InputError before a bad study does any work."""
-    with contextlib.closing(LocalCarrier(workers or usable_cores(), watcher)) as carrier:
+    with threadpool_limits(1), contextlib.closing(LocalCarrier(workers or usable_cores(), watcher)) as carrier:
         carrier.run(jobs)
 
 
