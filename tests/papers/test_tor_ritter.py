@@ -1,12 +1,18 @@
+from typing import Annotated
+
+import numpy as np
 import pytest
+from scipy import stats
 from scripts.simulate_children import SETTINGS, write_children
 
+import cogfront
 from cogfront.carriers.local.carrier import Job, run_locally
 from cogfront.report.findings import load_findings
 from cogfront.report.verdict import judge
 from cogfront.search.bit_strings import BitCode
 from cogfront.study.file import load_study
 from cogfront.study.study import Search
+from cogfront_adapter import Failed, Real, model
 from cogfront_adapter.shipped import shipped
 
 
@@ -36,3 +42,31 @@ def test_the_children_are_those_that_the_stated_setting_gives(tmp_path, study):
     assert (tmp_path / "children.csv").read_text() == (
         shipped("studies") / study / "simulated-children.csv"
     ).read_text()
+
+
+def test_the_validation_table_takes_the_papers_settings():
+    table = cogfront.Study.load("tor-ritter").validate(shipped("studies") / "tor-ritter" / "table-2.csv")
+    rows = table.tables["validation"].set_index("setting")
+    assert list(rows.index) == ["Genotype 1", "Genotype 2", "Genotype 3", "Siegler (Jones)", "Adult"]
+    assert rows.loc["Adult", "tries"] == 10 and rows["mean t_sum"].idxmax() == "Adult"
+
+
+def test_validation_counts_tries_up_to_the_cap_and_names_the_worst_measure():
+    @model(measures=["y"], runs=3)
+    def towers(rng, run, fails: Annotated[float, Real(0, 1)]):
+        if rng.random() < fails:
+            raise Failed("fell")
+        return {"y": [run, 10 + 2 * run]}
+
+    data = {"row": ["near", "far"], "y": [2, 3], "sd": [1, 2]}
+    study = cogfront.Study(
+        experiments={"task": {"design": {"row": data["row"]}}},
+        criteria={"t": {"measure": "y", "data": data, "sd": "sd", "n": 5, "fit": "t-sum"}},
+        theories={"only": towers},
+    )
+    safe, risky, doomed = study.validate({"fails": [0, 0.3, 1]}, cap=60).tables["validation"].to_dict("records")
+    t = np.abs(stats.ttest_ind_from_stats([1, 12], [1, 2], 3, [2, 3], [1, 2], 5, equal_var=False).statistic)
+    assert (safe["tries"], safe["worst_measure"]) == (10, "y, far")
+    assert (safe["mean t"], safe["its_residual"]) == pytest.approx((t.sum(), t[1]))
+    assert 15 < risky["tries"] < 60 and risky["mean t"] == pytest.approx(t.sum())
+    assert (doomed["tries"], doomed["clean_sets"]) == (60, 0)

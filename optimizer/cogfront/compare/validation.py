@@ -45,7 +45,7 @@ def read_settings(source: Any, theory: str) -> dict[str, dict[str, Any]]:
     columns = {heading: table.values(table.find(heading)) for heading in from_front or headings}
     return {
         name: {
-            heading: _TRUTH.get(value.casefold(), value) if isinstance(value, str) else value
+            heading: _TRUTH.get(table.text(row, table.find(heading)).casefold(), value)
             for heading, values in columns.items()
             if (value := values[row]) is not None
         }
@@ -93,10 +93,7 @@ def _clean_sets(
             scored = np.isin(np.arange(len(plan.measures) * rows), kept).reshape(-1, rows)
             seeds = run_seeds(stable_number(study.seed, "validate"), plan.theory, name, confirm=False, indices=indices)
             genotypes = space.genotypes(np.zeros((count, 0)))
-            timeout = study.theories[plan.theory].timeout
-            request = evaluate_request(
-                space, study.experiment_messages[name], plan.measures, genotypes, seeds, timeout=timeout
-            )
+            request = evaluate_request(space, study.experiment_messages[name], plan.measures, genotypes, seeds)
             answer = model.ask(request, scored)
             parts.append(answer.values[:, :, kept])
             completed &= answer.completed.all(axis=1)
