@@ -2,8 +2,9 @@
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH):$(CURDIR)/.tools/bin:/usr/sbin
 INSTALL := uv pip install --quiet --python $(BIN)/python --constraint requirements.lock
+TAG := 0.1.0
 
-.PHONY: demo test lint check-contract check-install lock reproduction benchmarks
+.PHONY: demo test test-deploy images wheels lint check-contract check-install lock reproduction benchmarks
 
 demo: .venv/installed
 	$(BIN)/cogfront run five-four --out results/five-four
@@ -11,6 +12,19 @@ demo: .venv/installed
 test: .venv/installed-dev
 	scripts/install-programs nats-server sbcl
 	$(BIN)/pytest --numprocesses auto --dist worksteal
+
+# Uses only the engine and cluster that the DEPLOY_ variables name: see docs/deployment.md.
+test-deploy: .venv/installed-dev
+	$(BIN)/pytest deploy/tests --timeout 1800 --verbose
+
+images:
+	for image in cogfront:cogfront tower:cogfront-tower; do \
+		docker build --file deploy/Dockerfile $(BASE:%=--build-arg BASE=%) --target $${image%:*} \
+			--tag $(REGISTRY:%=%/)$${image#*:}:$(TAG) . || exit; \
+	done
+
+wheels: .venv/bin/python
+	deploy/fetch-wheels
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check
