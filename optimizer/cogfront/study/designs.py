@@ -129,7 +129,7 @@ class DesignTable:
                 handed = set(range(len(table.headings))) - {*scored.get(table.source, ()), *table.ignored}
                 tables[name] = _model_columns(table, sorted(handed), {}, [])
         inputs = list(dict.fromkeys(self._spelled[self.table.find(name)] for name in self.entry.inputs))
-        common = {"key": self.key, "settings": self.entry.settings, "tables": tables, "inputs": inputs}
+        common: dict[str, Any] = {"key": self.key, "settings": self.entry.settings, "tables": tables, "inputs": inputs}
         return {
             owner: Design(design={name: [values[row] for row in rows] for name, values in columns.items()}, **common)
             for owner, rows in self.rows_of.items()

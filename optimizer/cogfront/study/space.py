@@ -81,7 +81,8 @@ class Gene(BaseModel):
         if self.simplex:
             return values
         if self.choices:
-            return np.eye(len(self.choices)).take(np.abs(values - self.choices).argmin(axis=1), axis=0)
+            one_hot: Floats = np.eye(len(self.choices))[np.abs(values - self.choices).argmin(axis=1)]
+            return one_hot
         if self.log:
             decades: Floats = np.log(np.maximum(values, self.low) / self.low)
             return decades / math.log(self.high / self.low)

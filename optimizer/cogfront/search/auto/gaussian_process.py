@@ -84,8 +84,9 @@ class GaussianProcess:
         return denoised
 
     def _mean(self, points: Floats, matern: Floats) -> Floats:
-        mean: Floats = (matern @ self._weights + (points - self._middle) @ self._plane + self._level) * self.scale
-        return mean + self._centre
+        standardised = matern @ self._weights + (points - self._middle) @ self._plane + self._level
+        mean: Floats = standardised * self.scale + self._centre
+        return mean
 
     def _warped(self, points: Floats, nudge: float = 0) -> tuple[Floats, Floats]:
         """The scaled inputs, and their slopes."""

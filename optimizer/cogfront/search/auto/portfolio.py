@@ -27,7 +27,7 @@ class Portfolio:
         # The surrogate is trusted at first. The longer a search lasts, the more it goes by results alone.
         weights = _PRIOR ** (1 / (1 + self.tries.sum() / _MEMORY)) * (payoff + 0.15) * usable
         due = (self.owed + count * weights / weights.sum()) * usable
-        counts = np.floor(np.maximum(due, 0)).astype(np.int64)
+        counts: Integers = np.floor(np.maximum(due, 0)).astype(np.int64)
         while excess := counts.sum() - count:
             gaps = np.where(usable & ((counts > 0) | (excess < 0)), (counts - due) * np.sign(excess), -np.inf)
             counts[gaps.argmax()] -= np.sign(excess)
