@@ -76,7 +76,8 @@ class Frame:
         return Goals(weights / self.scale, np.where(hollow, HOLLOW_NORM, 1.0), self._origin)
 
     def _corners(self) -> Floats:
-        return np.where(np.eye(self.criteria), 1.0, 0.0) + _TIE_BREAK / self.criteria
+        corners: Floats = np.eye(self.criteria) + _TIE_BREAK / self.criteria
+        return corners
 
     def _standing_weights(self) -> Floats:
         if self.criteria == 1:

@@ -46,8 +46,8 @@ class Grid:
         filled = {index: 1 + sum(map(bool, names[1:])) for index, names in head.items()}
         usual = max(statistics.median_low(filled.values()), min(2, max(filled.values())))
         likely = next(index for index in head if filled[index] >= usual)
-        names = set(map(folded, wanted))
-        if found := [index for index in (likely, *head) if names and names <= set(head[index])]:
+        needed = set(map(folded, wanted))
+        if found := [index for index in (likely, *head) if needed and needed <= set(head[index])]:
             return found[0]
         if likely != min(head) and any(name.lstrip("+-.")[:1].isdigit() for name in head[likely]):
             return min(head)  # a row of numbers is data, so what lies above it is no title
