@@ -7,7 +7,6 @@ import secrets
 import signal
 import socket
 import subprocess
-import sys
 import time
 import urllib.error
 import urllib.request
@@ -16,10 +15,9 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from cogfront.carriers.nats import access
 from cogfront.carriers.nats.client import Service
-from cogfront.carriers.nats.stack import find_nats_server
+from cogfront.carriers.nats.stack import COGFRONT, find_nats_server
 from cogfront_adapter.service.broker import Broker
 
-COGFRONT = [sys.executable, "-m", "cogfront"]
 ENVIRONMENT = {key: value for key, value in os.environ.items() if not key.startswith("COGFRONT_")}
 _HTTP = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 

@@ -234,6 +234,7 @@ def test_a_lab_is_added_and_revoked_while_the_broker_runs(tmp_path):
         cluster.nats.send(signal.SIGHUP)
         assert "refused the login" in smith.event("failed")["error"]
         assert smith.popen.wait(30) == 2
+        cluster.nats.send(signal.SIGHUP)  # version 2.9 connects a new account's imports only at the next reload
         cluster.worker(toy, lab="new")
         assert front_on(cluster, write_study(tmp_path, {"toy": f"new/{toy.name}"})) == expected
 

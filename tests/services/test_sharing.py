@@ -173,8 +173,12 @@ def test_a_fetch_never_replaces_other_results(cluster, service, tmp_path):
             folder.fetch(service, handle, out)
         assert (out / "record.sqlite").read_bytes() == before
         assert not (out / folder.HANDLE_FILE).exists()
-    with pytest.raises(InputError, match="does not have"):
+    with pytest.raises(InputError, match="a local run"):
         submit(cluster, study, "local")
+    folder.fetch(service, handle, tmp_path / "out")
+    service.cancel(handle, delete=True)
+    with pytest.raises(InputError, match="does not have"):
+        submit(cluster, study)
 
 
 def test_a_theory_that_only_its_lab_can_check_is_refused_by_name(cluster, tmp_path):

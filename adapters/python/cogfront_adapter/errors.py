@@ -45,6 +45,10 @@ class Unreachable(CogfrontError):
     """A service cannot be connected to. It is waited for."""
 
 
+class Busy(Unreachable):
+    """A service is there, but did not take the call."""
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """Finish an error about an unknown name with the nearest known one, or with a list of them."""
     by_folded = {option.casefold(): option for option in known}

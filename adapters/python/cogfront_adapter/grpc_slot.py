@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import grpc
 
-from cogfront_adapter.errors import Broken, Lost, Refused, Unreachable
+from cogfront_adapter.errors import Broken, Busy, Lost, Refused, Unreachable
 from cogfront_adapter.grpc_options import BUSY, CLIENT_OPTIONS, WENT_AWAY
 from cogfront_adapter.grpc_tls import channel_credentials
 from cogfront_adapter.slot import Source
@@ -65,7 +65,9 @@ class GrpcSlot:
                     raise Broken(f"{self._url} is not a cogfront.v1.FitnessService", reason) from None
                 case grpc.StatusCode.DEADLINE_EXCEEDED:
                     raise Lost("timed out") from None
-                case grpc.StatusCode.UNAVAILABLE if reason == BUSY or _NEVER_SENT in reason:
+                case grpc.StatusCode.UNAVAILABLE if reason == BUSY:
+                    raise Busy(f"{self._url} has no free slot") from None
+                case grpc.StatusCode.UNAVAILABLE if _NEVER_SENT in reason:
                     raise Unreachable(f"{self._url} does not take the call: {reason}") from None
                 case grpc.StatusCode.UNAVAILABLE:
                     raise Lost(WENT_AWAY, reason) from None

@@ -11,7 +11,7 @@ app = typer.Typer(help="Make and revoke credentials for the services and the lab
 
 FolderArgument = Annotated[Path, typer.Argument(metavar="DIR", help="The folder of the broker's configuration.")]
 LabArgument = Annotated[str, typer.Argument(metavar="LAB", help="The lab's name.")]
-_RELOAD = "This takes effect when nats-server gets SIGHUP or is restarted."
+_RELOAD = "To put this into effect, restart nats-server or send it SIGHUP"
 
 
 @app.command()
@@ -44,7 +44,7 @@ def add(folder: FolderArgument, lab: LabArgument) -> None:
     """Make a lab's credentials."""
     from cogfront.carriers.nats.access import add_lab
 
-    print(f"Give {add_lab(folder, lab)} to the lab. {_RELOAD}")
+    print(f"Give {add_lab(folder, lab)} to the lab. {_RELOAD} (twice, for version 2.9).")
 
 
 @app.command()
@@ -53,4 +53,4 @@ def revoke(folder: FolderArgument, lab: LabArgument) -> None:
     from cogfront.carriers.nats.access import revoke_lab
 
     revoke_lab(folder, lab)
-    print(f"The lab {lab!r} is revoked. {_RELOAD}")
+    print(f"The lab {lab!r} is revoked. {_RELOAD}.")

@@ -90,7 +90,7 @@ class _Caller:
 
     def forget(self, name: str) -> None:
         if known := self.calls.pop(name, None):
-            self.bytes_held -= len(known.question)
+            self.bytes_held -= len(known.question) + len(known.answer or b"")
 
 
 class Answerer:
@@ -188,10 +188,16 @@ class Answerer:
         except Exception:  # the details may be somebody else's, so they go only to the log
             warn("call failed", origin=origin, traceback=traceback.format_exc())
             one.failure = pb.Reply(state=pb.REPLY_STATE_FAILED, error="the service failed to answer: see its log.")
+        caller = self._callers[origin]
+        if caller.calls.get(name) is not one:
+            return
+        if len(answer) > PIECE_BYTES and caller.bytes_held and caller.bytes_held + len(answer) > MOST_BYTES:
+            answer, one.failure = b"", pb.Reply()
         one.answer = answer
+        caller.bytes_held += len(answer)
         if one.reader or not message.reply:
             reader, one.reader = one.reader, ""
-            await self._reply(reader, self._piece(self._callers[origin], name, one, 0))
+            await self._reply(reader, self._piece(caller, name, one, 0))
 
     async def _reply(self, inbox: str, reply: pb.Reply | None) -> None:
         if inbox and reply is not None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from google.protobuf.message import DecodeError
 
-from cogfront_adapter.errors import InputError, ModelTrouble, Unreachable
+from cogfront_adapter.errors import Busy, InputError, ModelTrouble, Unreachable
 from cogfront_adapter.perform import perform
 from cogfront_adapter.service import calls, subjects
 from cogfront_adapter.service.lifetime import cancel_all, race
@@ -24,6 +24,7 @@ from cogfront_proto.v1.worker_pb2 import Problem, Result, Task
 _MOST_EXPERIMENTS, _MOST_EXPERIMENT_BYTES = 256, 256 << 20
 # A process that is killed as it starts looks like a model that cannot start, which would stop the theory.
 _TRIES_WHEN_BROKEN = 3
+_BUSY_SECONDS = 0.2
 
 
 class Shift:
@@ -86,7 +87,7 @@ class Shift:
             await asyncio.sleep(seconds)
 
     async def _keep_busy(self, slot: PoolSlot) -> None:
-        if not await self._still_on_offer(slot):
+        if await self._check_model(slot) != self._version:
             return
         await self._welcomed.wait()
         puller = Puller(self._link)
@@ -97,6 +98,8 @@ class Shift:
                     job = self._held[assignment.name] = asyncio.create_task(self._do(assignment, slot, freed))
                     job.add_done_callback(partial(self._done, assignment.name, freed))
                     await freed.wait()
+                elif slot is self._pool.slots[0] and self._link.connected:  # idle, so no task would show a change
+                    await self._check_model(slot)
         finally:
             await puller.close()
 
@@ -130,6 +133,9 @@ class Shift:
         for _ in range(_TRIES_WHEN_BROKEN):
             try:
                 result = await slot.run(partial(perform, task, self._pool.source))
+            except Busy:
+                await asyncio.sleep(_BUSY_SECONDS)
+                return None
             except Unreachable as trouble:
                 self._end(str(trouble))
                 return None
@@ -143,18 +149,21 @@ class Shift:
         # A scheduler's SIGTERM reaches the model's processes too.
         if self._draining.is_set():
             return None
-        try:
-            return result if self._is_ours((await slot.describe()).version) else None
-        except (Unreachable, ModelTrouble) as trouble:
-            self._end(str(trouble))
+        if (version := await self._check_model(slot)) is None:
             return result if result.HasField("lost") else None  # it may be this task that killed the service
+        return result if version == self._version else None
 
-    async def _still_on_offer(self, slot: PoolSlot) -> bool:
+    async def _check_model(self, slot: PoolSlot) -> str | None:
+        """The model's version now, or None if it is away. Unless it is ours, the shift ends."""
         try:
-            return self._is_ours((await slot.describe()).version)
+            version = (await slot.describe()).version
+        except Busy:
+            return self._version
         except (Unreachable, ModelTrouble) as trouble:
             self._end(str(trouble))
-            return False
+            return None
+        self._is_ours(version)
+        return version
 
     def _is_ours(self, version: str) -> bool:
         if version != self._version:

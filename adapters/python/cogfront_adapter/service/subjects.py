@@ -41,8 +41,9 @@ def pull(lab: str, consumer: str) -> str:
     return f"$JS.API.CONSUMER.MSG.NEXT.{stream(lab)}.{consumer}"
 
 
-def acknowledgements(lab: str) -> str:
-    return f"$JS.ACK.{stream(lab)}.>"
+def acknowledgements(lab: str) -> list[str]:
+    """Newer brokers can put the domain ("_" for none) and a hash of the account before the stream."""
+    return [f"$JS.ACK.{stream(lab)}.>", f"$JS.ACK._.*.{stream(lab)}.>"]
 
 
 def optimizer(identity: str) -> str:

@@ -112,7 +112,7 @@ def _write_accounts(folder: Path, hashes: dict[str, str]) -> None:
         _ACCOUNT: {"jetstream": "enabled", "users": [user(*role) for role in _ROLES.items()], "exports": exports}
     }
     for lab in _labs(hashes):
-        allowed = [subjects.from_workers(lab, "*"), subjects.pull(lab, "*"), subjects.acknowledgements(lab)]
+        allowed = [subjects.from_workers(lab, "*"), subjects.pull(lab, "*"), *subjects.acknowledgements(lab)]
         exports += [{"service": subject, "accounts": [_LAB + lab]} for subject in allowed]
         accounts[_LAB + lab] = {
             "users": [user(_LAB + lab, {"publish": allowed, "subscribe": [_INBOXES]})],

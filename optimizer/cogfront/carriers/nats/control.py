@@ -16,7 +16,7 @@ from cogfront.carriers.nats.hosted import printable
 from cogfront.carriers.nats.labs import Labs
 from cogfront.carriers.nats.queue import Customer
 from cogfront.carriers.nats.steps import Steps
-from cogfront.carriers.nats.store import Store
+from cogfront.carriers.nats.store import COPY_PREFIX, Store
 from cogfront.record.record import FILE_NAME, Record
 from cogfront.study.study import Study
 from cogfront_adapter.errors import CogfrontError, InputError
@@ -149,7 +149,7 @@ class Control:
 def _copy(folder: Path) -> BinaryIO:
     """The record as of one commit, in a file that has no name and so cannot be left behind."""
     try:
-        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".copy-") as scratch, Record(folder) as record:
+        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=COPY_PREFIX) as scratch, Record(folder) as record:
             record.copy_to(Path(scratch) / FILE_NAME)
             return (Path(scratch) / FILE_NAME).open("rb")
     except OSError as error:

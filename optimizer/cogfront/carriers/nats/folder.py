@@ -1,7 +1,8 @@
 """Ties a results folder to one study on a service, and copies that study's record into it."""
 
+import contextlib
 import secrets
-import tempfile
+import shutil
 from pathlib import Path
 
 from cogfront.aggregator.admission import admit
@@ -56,16 +57,17 @@ def record_id_to_keep(folder: Path, study: Study) -> str:
 def fetch(service: Service, handle: str, folder: Path) -> None:
     handle_of(folder, handle)
     service.studies([handle])  # an unknown name must leave no folder behind
-    make_folder(folder)
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".fetch-") as scratch:
-        service.download(handle, Path(scratch) / FILE_NAME)
-        with Record(Path(scratch)) as fetched, Record(folder, writing=True) as record:
-            kept = _id_to_keep(record, fetched.study)
-            if kept and (kept != fetched.fact("id") or _is_ahead(record, fetched)):
-                raise InputError(
-                    f"{folder}: holds results that the study {handle!r} does not. Write to another folder."
-                )
-            fetched.copy_to(record.path)  # one transaction, under the folder's lock
+    scratch = folder / ".fetching"
+    with Record(folder, writing=True) as record, contextlib.ExitStack() as at_the_end:
+        shutil.rmtree(scratch, ignore_errors=True)
+        scratch.mkdir()
+        at_the_end.callback(shutil.rmtree, scratch)
+        service.download(handle, scratch / FILE_NAME)
+        fetched = at_the_end.enter_context(Record(scratch))
+        kept = _id_to_keep(record, fetched.study)
+        if kept and (kept != fetched.fact("id") or _is_ahead(record, fetched)):
+            raise InputError(f"{folder}: holds results that the study {handle!r} does not. Write to another folder.")
+        fetched.copy_to(record.path)  # one transaction, under the folder's lock
     tie(folder, handle)
 
 

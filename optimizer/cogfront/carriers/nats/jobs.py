@@ -52,9 +52,13 @@ class Follower:
 
     def prepare(self, job: Job, handle: str | None = None) -> Submission:
         """Check all that can be checked here. The name on the service is `handle`, the folder's or a new one."""
-        handle = folder.handle_of(job.folder, handle) or folder.new_handle(job.study)
-        study = self._preparer.prepare(job.study)
-        return Submission(job, handle, study, folder.record_id_to_keep(job.folder, study))
+        handle, study = folder.handle_of(job.folder, handle), self._preparer.prepare(job.study)
+        if (record_id := folder.record_id_to_keep(job.folder, study)) and not handle:
+            raise InputError(
+                f"{job.folder}: holds the results of a local run, which a service cannot continue. Write to another "
+                "folder with --out."
+            )
+        return Submission(job, handle or folder.new_handle(job.study), study, record_id)
 
     def submit(self, submission: Submission) -> None:
         job, handle, study, record_id = submission

@@ -39,6 +39,7 @@ class Labs:
         self.queues: dict[ModelName, dict[str, Queue]] = {}  # by model, then version
         # Runs only while we can hear the broker, so that our own deafness is never taken for a worker's death.
         self.now = 0.0
+        self._last_trouble = ""
         self._sent_at_last_tick: dict[Queue, int] = {}
         self._charged: dict[tuple[ModelName, str], list[Ticket]] = {}  # what counted as lost, by dead worker
 
@@ -141,7 +142,7 @@ class Labs:
             if not self._ticket(queue, name, message.worker) and name.partition("/")[0] not in self._store.by_id
         ]
         if queue.connection != self._link.connections:
-            await streams.make(self._link, queue)
+            await self._make(queue)
         if is_new:
             log("worker joined", model=str(model), version=queue.version, worker=message.worker, slots=heartbeat.slots)
             await self._settle()
@@ -150,6 +151,15 @@ class Labs:
             heartbeat_seconds=self._timing.heartbeat,
             unwanted=unwanted,
         )
+
+    async def _make(self, queue: Queue) -> None:
+        try:
+            await streams.make(self._link, queue)
+        except Unreachable as trouble:
+            if self._last_trouble != str(trouble):
+                warn("cannot make a queue", model=str(queue.model), problem=str(trouble))
+            self._last_trouble = str(trouble)
+            raise
 
     def _queue(self, model: ModelName, version: str, worker: str) -> Queue:
         queue = self.queues.get(model, {}).get(version)

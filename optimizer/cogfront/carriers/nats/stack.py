@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -18,9 +18,13 @@ from cogfront_adapter.processes import LogTail, ProcessGroup, how_it_ended
 from cogfront_adapter.service.broker import Broker
 from cogfront_adapter.service.subjects import DEFAULT_LAB
 
+COGFRONT = (sys.executable, "-P", "-m", "cogfront")
 _STOP_SECONDS = 5
 # Settings that are meant for another deployment must not reach this one. An empty variable counts as unset.
-_UNSET = {f"COGFRONT_{name}": "" for name in ("TLS_CA", "MONITOR", "LAB", "SERVE_CERT", "SERVE_KEY", "SERVE_CLIENT_CA")}
+_UNSET = {
+    f"COGFRONT_{name}": ""
+    for name in ("TLS_CA", "LOG_FORMAT", "MONITOR", "LAB", "SERVE_CERT", "SERVE_KEY", "SERVE_CLIENT_CA")
+}
 
 
 def find_nats_server() -> str:
@@ -62,33 +66,32 @@ class Stack:
     def start_broker(self, port: int) -> None:
         folder, server = self._folder, find_nats_server()
         access.initialise(folder, f"127.0.0.1:{port or -1}")
-        self._start("nats-server", server, "-c", folder / access.SERVER_FILE, "--ports_file_dir", folder)
+        self.start("nats-server", server, "-c", folder / access.SERVER_FILE, "--ports_file_dir", folder)
         self._url = self._await(self._broker_url)
 
     def start_services(self, models: Collection[str], store: Path, slots: int) -> None:
-        folder, shared = self._folder, [f"--slots={slots}", "--drain=0"]
+        """Each model is served over gRPC, to a worker of its own."""
+        shared = [f"--slots={slots}", "--drain=0"]
         for model in models:
             if "://" not in model:
-                self._start_service(f"serve {model}", "serve", "--listen=127.0.0.1:0", *shared, "--", model)
-        # Its workers share this machine, so silence is soon telling.
-        self._join("aggregator", "aggregator", folder / "aggregator.toml", f"--store={store}", "--patience=10")
-        self._join("optimizer", "optimizer", folder / "optimizer.toml", f"--slots={min(slots, len(models))}")
+                self.start(f"serve {model}", *COGFRONT, "serve", "--listen=127.0.0.1:0", *shared, "--", model)
+        self.join("aggregator", "aggregator", f"--store={store}", "--patience=10")  # on one machine, silence tells soon
+        self.join("optimizer", "optimizer", f"--slots={min(slots, len(models))}")
         for model in models:
             address = model if "://" in model else self._await(partial(self._address, f"serve {model}"))
-            self._join(f"worker {model}", "worker", self.lab_credentials, *shared, address)
+            self.join(f"worker {model}", "worker", *shared, address)
 
     def check(self) -> None:
         for name, (group, log) in self._running.items():
             if (status := group.process.poll()) is not None:
                 raise CogfrontError(f"{name} {how_it_ended(status)}:\n{log.text(ended=True)}")
 
-    def _join(self, name: str, command: str, credentials: Path, *arguments: str) -> None:
-        self._start_service(name, command, f"--nats={self._url}", f"--credentials={credentials}", *arguments)
+    def join(self, name: str, service: str, *arguments: str, program: Sequence[str] = COGFRONT) -> int:
+        credentials = self.lab_credentials if service == "worker" else self._folder / f"{service}.toml"
+        return self.start(name, *program, service, f"--nats={self._url}", f"--credentials={credentials}", *arguments)
 
-    def _start_service(self, name: str, command: str, *arguments: str) -> None:
-        self._start(name, sys.executable, "-P", "-m", "cogfront", command, "--log-format=json", *arguments)
-
-    def _start(self, name: str, *command: str | Path) -> None:
+    def start(self, name: str, *command: str | Path) -> int:
+        """Returns its process id."""
         group = ProcessGroup(
             [str(part) for part in command],
             _UNSET,
@@ -100,6 +103,7 @@ class Stack:
         assert group.process.stdout
         log.follow(group.process.stdout)
         self._running[name] = group, log
+        return group.process.pid
 
     def _await(self, find: Callable[[], str | None]) -> str:
         while not (found := find()):

@@ -18,6 +18,7 @@ from cogfront_adapter.service.telemetry import log, warn
 from cogfront_proto.v1 import service_pb2 as pb
 
 MOST_RUNNING = 200
+COPY_PREFIX = ".copy-"
 _ENDING = "ending"  # the fact that holds a study's last status, unless it is running
 
 
@@ -30,6 +31,8 @@ class Store:
         self.ended: dict[str, pb.StudyStatus] = {}
 
     def load(self) -> None:
+        for unfinished in self.folder.glob(f"{COPY_PREFIX}*"):
+            shutil.rmtree(unfinished, ignore_errors=True)
         for path in sorted(self.folder.glob(f"*/{FILE_NAME}")):
             if is_plain(path.parent.name):
                 self._load(path.parent.name)
