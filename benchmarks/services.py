@@ -56,7 +56,7 @@ class Deployment(Stack):
         return seconds
 
     def rate(self, name, count):
-        return count / self.seconds_for(make_study(name, budget=count))
+        return count / self.seconds_for(make_study(name, budget=count, method="nsga2"))  # any that needs no predictions
 
 
 def throughput(folder, scale):

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable
 from multiprocessing.connection import Connection
 
+from cogfront_adapter.allocator import reuse_freed_memory
 from cogfront_adapter.processes import Echo, LogTail, ProcessGroup
 
 
@@ -57,6 +58,7 @@ class PythonChild:
 
 
 def answer_parent(answer: Callable[[bytes], bytes]) -> None:
+    reuse_freed_memory()
     connection = Connection(int(sys.argv.pop()))
     with contextlib.suppress(EOFError, ConnectionError):
         while True:

@@ -11,6 +11,7 @@ from typing import NamedTuple, Protocol, Self, TypeVar
 
 from prometheus_client import MetricsHandler
 
+from cogfront_adapter.allocator import reuse_freed_memory
 from cogfront_adapter.errors import CogfrontError, InputError
 from cogfront_adapter.service.telemetry import log
 
@@ -64,6 +65,7 @@ async def cancel_all(*tasks: asyncio.Future[Outcome]) -> None:
 
 def run_service(service: Service, monitor: Address | None) -> None:
     """SIGTERM drains. Ctrl-C, or a second SIGTERM, stops at once."""
+    reuse_freed_memory()
     asyncio.run(_run(service, monitor))
     log("stopped")
 

@@ -94,7 +94,7 @@ class Stack:
         """Returns its process id."""
         group = ProcessGroup(
             [str(part) for part in command],
-            _UNSET,
+            _UNSET | {"GOGC": "400"},  # the broker's heap is so small that it would collect after every few messages
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
