@@ -7,7 +7,7 @@ import numpy as np
 
 import cogfront_models
 from cogfront.study.designs import ExperimentEntry, read_design
-from cogfront.study.file import StudyFile, bundled_studies, load_study
+from cogfront.study.file import StudyFile, bundled_studies, open_study
 from cogfront.study.genes import make_gene
 from cogfront.study.plan import experiments_for, make_plan
 from cogfront.study.sources import find_source
@@ -41,7 +41,7 @@ def choose(reference: str, source: Source, study: str | None, design: Path | Non
     if design:
         return _read_experiment(design), f"the design {design}"
     if study:
-        return load_study(study), f"the study {study}"
+        return _one_fit(study), f"the study {study}"
     if reference in cogfront_models.BUNDLED:
         nearby = {f"the bundled study {name}": path for name, path in bundled_studies().items()}
     else:
@@ -49,7 +49,7 @@ def choose(reference: str, source: Source, study: str | None, design: Path | Non
         nearby = {f"the study {path}": path} if source.kind != "grpc" and path.is_file() else {}
     for title, path in nearby.items():
         if any(_names(theory.model, path.parent, source) for theory in read_toml(path, StudyFile).theories.values()):
-            return load_study(path), title
+            return _one_fit(path), title
     return (
         _read_experiment(shipped("studies/five-four/design.csv")),
         "the bundled five-four design (name your own with --study or --design)",
@@ -87,6 +87,12 @@ def find_setting(slot: Slot, source: Source, target: Study | Experiment) -> Sett
         experiments = experiments[:1]
         space = _declared_space(describe(experiments[0]), names[0])
     return Setting(model, space, experiments, [_scored_cells(target, one, measures) for one in experiments])
+
+
+def _one_fit(reference: str | Path) -> Study:
+    """If each participant is fitted, this is the first one's study."""
+    opened = open_study(reference)
+    return opened if isinstance(opened, Study) else next(iter(opened.values()))
 
 
 def _names(reference: str, folder: Path, source: Source) -> bool:

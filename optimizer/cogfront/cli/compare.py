@@ -63,7 +63,7 @@ def recover(
             credentials=credentials,
             tls_ca=tls_ca,
         )
-    _show(summary, export)
+    show(summary, export)
 
 
 def cross_validate(
@@ -87,7 +87,7 @@ def cross_validate(
         summary = _load(study, seed, budget).cross_validate(
             out, over=over.value, folds=folds, by=by, workers=workers, nats=nats, credentials=credentials, tls_ca=tls_ca
         )
-    _show(summary, export)
+    show(summary, export)
 
 
 def predict(
@@ -148,7 +148,7 @@ def verify(
     """Rerun a result's fronts with their seeds, and fail if a model no longer reproduces them."""
     from cogfront.api import study as api
 
-    _show(
+    show(
         api.verify(
             folder, study, tolerance=tolerance, workers=workers, nats=nats, credentials=credentials, tls_ca=tls_ca
         )
@@ -195,7 +195,7 @@ def _resumable() -> Iterator[None]:
         raise CogfrontError("interrupted. The same command resumes it.") from None
 
 
-def _show(summary: "Summary", export: Path | None = None) -> None:
+def show(summary: "Summary", export: Path | None = None) -> None:
     from cogfront.cli.digests import print_digest
 
     if export:

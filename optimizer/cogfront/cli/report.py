@@ -18,11 +18,18 @@ def report(
 ) -> None:
     """Write a study's report, also while it runs."""
     from cogfront.cli.summary import print_summary
+    from cogfront.compare.folders import fitted_folders
+    from cogfront.compare.variants import GROUP
     from cogfront.report.export import export as write_exports
     from cogfront.report.files import PAGE, write_files
     from cogfront.report.results import Results
     from cogfront_adapter.errors import InputError
 
+    if GROUP not in fitted_folders(folder):
+        if member:
+            raise InputError(f"--member: is for one fit. Name a participant's folder in {folder / 'participants'}.")
+        _report_group(folder, export)
+        return
     results, members = Results(folder), []
     for written in member or ():
         theory, _, number = written.rpartition(":")
@@ -33,3 +40,13 @@ def report(
         typer.echo(f"Exported {len(write_exports(results, export, members))} files to {export}")
     print_summary(write_files(results, members).findings, folder)
     typer.echo(f"The report is {folder / PAGE}")
+
+
+def _report_group(folder: Path, export: Path | None) -> None:
+    from cogfront.api.outcomes import GroupResult
+    from cogfront.cli.compare import show
+
+    result = GroupResult(folder)
+    show(result, export)
+    result.write()
+    typer.echo(f"The report is {folder / 'report.html'}")
