@@ -77,7 +77,7 @@ def main():
     )
     print(
         f"| Fit {participants} participants to convergence, {spent:.0f} evaluations each | {seconds:.1f} s "
-        f"({cpu:.1f} s of CPU) | {resumed:.1f} s | {seconds / resumed:.1f} | under {TARGET_SECONDS} s for {PARTICIPANTS} |"
+        f"({cpu:.1f} s of CPU) | {resumed:.1f} s | {seconds / resumed:.1f} | {TARGET_SECONDS} s for {PARTICIPANTS} |"
     )
 
 

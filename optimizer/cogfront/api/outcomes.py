@@ -3,7 +3,7 @@
 import html
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from cogfront.compare.digest import Digest
 from cogfront.compare.folders import fitted_folders
@@ -13,13 +13,14 @@ from cogfront.report import wording
 from cogfront.report.csv_files import Row, front_table, history_table, with_notices
 from cogfront.report.drawing.figure import Figure
 from cogfront.report.files import PROVISIONAL_FRONT, write_files
-from cogfront.report.findings import Findings
 from cogfront.report.results import Results
 from cogfront.report.tables.table import Table
 from cogfront_adapter.errors import CogfrontError, InputError, suggest
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+Outcome = TypeVar("Outcome", bound="Summary")
 
 
 def data_frame(columns: Sequence[str], rows: Sequence[Row]) -> "DataFrame":
@@ -88,6 +89,7 @@ class Result(Summary):
         headline, warnings = wording.headline(results.verdict), wording.warnings(results.findings)
         digest = Digest(self.findings.study.name, headline, {}, printed=("best-scores",), warnings=warnings)
         digest.tables, digest.figures, digest.notices = results.tables, results.figures, self.findings.notices
+        digest.stopped = [f"{one.name} stopped: {one.stopped}" for one in self.findings.theories if one.stopped]
         super().__init__(digest, results.folder)
 
     @property
@@ -143,8 +145,8 @@ class GroupResult(Summary):
 class Stopped(CogfrontError):
     """A theory could not be fitted. `result` has what the others came to."""
 
-    def __init__(self, reasons: Sequence[str], result: Result | GroupResult) -> None:
-        super().__init__("\n".join(reasons))
+    def __init__(self, result: Summary) -> None:
+        super().__init__("\n".join(result.digest.stopped))
         self.result = result
 
 
@@ -156,16 +158,14 @@ def open_results(folder: str | Path) -> Result | GroupResult:
 def conclude(folder: Path) -> Result | GroupResult:
     """Write the results beside the records. Raises Stopped if a theory did."""
     result = open_results(folder)
-    findings: dict[str, Findings]
     if isinstance(result, GroupResult):
         result.write()
-        findings = {f" for the participant {name}": fit.findings for name, fit in result.fits.items()}
     else:
-        findings = {"": write_files(result.results).findings}
-    stopped: dict[str, str] = {}
-    for whose, own in findings.items():
-        for theory in (theory for theory in own.theories if theory.stopped):
-            stopped.setdefault(theory.name, f"{theory.name} stopped{whose}: {theory.stopped}")
-    if stopped:
-        raise Stopped(list(stopped.values()), result)
-    return result
+        write_files(result.results)
+    return unless_stopped(result)
+
+
+def unless_stopped(summary: Outcome) -> Outcome:
+    if summary.digest.stopped:
+        raise Stopped(summary)
+    return summary

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, Self, Unpack
 
 from cogfront.api.carrier import Where, open_runner
-from cogfront.api.outcomes import GroupResult, Result, Summary, conclude
+from cogfront.api.outcomes import GroupResult, Result, Summary, conclude, unless_stopped
 from cogfront.carriers.local.carrier import Job
 from cogfront.compare import cross_validation, estimate, prediction, validation, verification
 from cogfront.compare.folders import refuse_other_kind
@@ -36,7 +36,7 @@ class Study:
         self._functions: dict[str, Model] = {}
         if isinstance(theories := keys.get("theories"), Mapping):
             keys["theories"] = {name: self._entry(name, theory) for name, theory in theories.items()}
-        self._read(check_table(keys, StudyFile, _ORIGIN), Path(folder).absolute(), _ORIGIN)
+        self._read(check_table(keys, StudyFile, _ORIGIN), Path(folder), _ORIGIN)
 
     @classmethod
     def load(cls, reference: str | Path, *, seed: int | None = None) -> Self:
@@ -47,7 +47,7 @@ class Study:
         return study
 
     def _read(self, written: StudyFile, folder: Path, origin: str) -> None:
-        self._written, self._folder, self._origin = written, folder, origin
+        self._written, self._folder, self._origin = written, folder.absolute(), origin
         self.fits: Studies = (
             read_participants(written, folder, origin) if written.per else {GROUP: read_study(written, folder, origin)}
         )
@@ -204,7 +204,7 @@ class Study:
         folder, names = self._out(out, "-recovery"), [theories] if isinstance(theories, str) else theories
         request = recovery.Request(repeats, names, _folder_of(fitted), Assumed(n, noise))
         with self._ready(where) as (runner, fits):
-            return Summary(recovery.recover(runner, fits, folder, request), folder)
+            return unless_stopped(Summary(recovery.recover(runner, fits, folder, request), folder))
 
     def cross_validate(
         self,
@@ -219,7 +219,7 @@ class Study:
         folder = self._out(out, "-cross-validation")
         with self._ready(where) as (runner, fits):
             scheme = cross_validation.Scheme(over, folds, by)
-            return Summary(cross_validation.cross_validate(runner, fits, folder, scheme), folder)
+            return unless_stopped(Summary(cross_validation.cross_validate(runner, fits, folder, scheme), folder))
 
 
 def verify(

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,10 +10,10 @@ import typer
 
 from cogfront.cli.broker_options import CredentialsOption, OptionalNatsOption, TlsCaOption
 from cogfront.cli.run import SeedOption, StudyArgument, WorkersOption
-from cogfront_adapter.errors import CogfrontError, InputError
+from cogfront_adapter.errors import InputError
 
 if TYPE_CHECKING:
-    from cogfront.api.outcomes import Summary
+    from cogfront.api.carrier import Where
     from cogfront.api.study import Study
 
 BudgetOption = Annotated[int | None, typer.Option(min=2, help="Evaluations for each theory in each fit.")]
@@ -50,20 +49,15 @@ def recover(
     tls_ca: TlsCaOption = None,
 ) -> None:
     """Simulate data under each theory, and see whether it and its parameters come back."""
-    with _resumable():
-        summary = _load(study, seed, budget).recover(
-            out,
-            repeats=repeats,
-            theories=theory or (),
-            fitted=fitted,
-            n=n,
-            noise=noise,
-            workers=workers,
-            nats=nats,
-            credentials=credentials,
-            tls_ca=tls_ca,
-        )
-    show(summary, export)
+    from cogfront.cli.digests import show
+
+    where = _where(workers, nats, credentials, tls_ca)
+    show(
+        lambda: _load(study, seed, budget).recover(
+            out, repeats=repeats, theories=theory or (), fitted=fitted, n=n, noise=noise, **where
+        ),
+        export,
+    )
 
 
 def cross_validate(
@@ -83,11 +77,10 @@ def cross_validate(
     tls_ca: TlsCaOption = None,
 ) -> None:
     """Score each theory on data that it was not fitted to."""
-    with _resumable():
-        summary = _load(study, seed, budget).cross_validate(
-            out, over=over.value, folds=folds, by=by, workers=workers, nats=nats, credentials=credentials, tls_ca=tls_ca
-        )
-    show(summary, export)
+    from cogfront.cli.digests import show
+
+    where = _where(workers, nats, credentials, tls_ca)
+    show(lambda: _load(study, seed, budget).cross_validate(out, over=over.value, folds=folds, by=by, **where), export)
 
 
 def predict(
@@ -115,6 +108,7 @@ def predict(
 
     if out and out.exists() and not _holds_predictions(out):
         raise InputError(f"{out}: exists, and does not hold predictions. Name another file, or remove it.")
+    where = _where(workers, nats, credentials, tls_ca)
     summary = _load(study, seed, None).predict(
         theory,
         _parameters(settings or []),
@@ -123,10 +117,7 @@ def predict(
         participant=participant,
         runs=runs,
         simulate=simulate,
-        workers=workers,
-        nats=nats,
-        credentials=credentials,
-        tls_ca=tls_ca,
+        **where,
     )
     if out:
         summary.digest.tables["predictions"].save(out)
@@ -147,12 +138,13 @@ def verify(
 ) -> None:
     """Rerun a result's fronts with their seeds, and fail if a model no longer reproduces them."""
     from cogfront.api import study as api
+    from cogfront.cli.digests import show
 
-    show(
-        api.verify(
-            folder, study, tolerance=tolerance, workers=workers, nats=nats, credentials=credentials, tls_ca=tls_ca
-        )
-    )
+    show(lambda: api.verify(folder, study, tolerance=tolerance, **_where(workers, nats, credentials, tls_ca)))
+
+
+def _where(workers: int | None, nats: str | None, credentials: Path | None, tls_ca: Path | None) -> "Where":
+    return {"workers": workers, "nats": nats, "credentials": credentials, "tls_ca": tls_ca}
 
 
 def _load(reference: str, seed: int | None, budget: int | None) -> "Study":
@@ -185,19 +177,3 @@ def _holds_predictions(path: Path) -> bool:
     """So that a slip of the hand cannot replace the study's data."""
     with path.open("rb") as file:
         return b"measure,predicted" in (start := file.read(4000)) or b"measure & predicted" in start
-
-
-@contextlib.contextmanager
-def _resumable() -> Iterator[None]:
-    try:
-        yield
-    except KeyboardInterrupt:
-        raise CogfrontError("interrupted. The same command resumes it.") from None
-
-
-def show(summary: "Summary", export: Path | None = None) -> None:
-    from cogfront.cli.digests import print_digest
-
-    if export:
-        typer.echo(f"Exported {len(summary.export(export))} files to {export}")
-    print_digest(summary.digest, summary.folder)

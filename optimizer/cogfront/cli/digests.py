@@ -1,5 +1,6 @@
 """Prints what a set of fits, a prediction, an estimate or a verification came to."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from rich import box
@@ -7,10 +8,32 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from cogfront.api.outcomes import Result, Stopped, Summary
+from cogfront.cli.summary import print_summary
 from cogfront.compare.digest import Digest
 from cogfront.report.tables.table import numeric_columns
+from cogfront_adapter.errors import CogfrontError
 
 _MOST_ROWS = 60
+
+
+def show(obtain: Callable[[], Summary], export: Path | None = None) -> None:
+    """If a theory stopped, the command fails only after showing what the others came to."""
+    stopped = None
+    try:
+        summary = obtain()
+    except Stopped as error:
+        summary, stopped = error.result, error
+    except KeyboardInterrupt:
+        raise CogfrontError("interrupted. The same command resumes it.") from None
+    if export:
+        print(f"Exported {len(summary.export(export))} files to {export}")
+    if isinstance(summary, Result):
+        print_summary(summary.findings, summary.folder)
+    else:
+        print_digest(summary.digest, summary.folder)
+    if stopped:
+        raise stopped
 
 
 def print_digest(digest: Digest, written: Path | None, the_rest: str = "its CSV file has them all") -> None:

@@ -44,9 +44,9 @@ def report(
 
 def _report_group(folder: Path, export: Path | None) -> None:
     from cogfront.api.outcomes import GroupResult
-    from cogfront.cli.compare import show
+    from cogfront.cli.digests import show
 
     result = GroupResult(folder)
-    show(result, export)
+    show(lambda: result, export)
     result.write()
     typer.echo(f"The report is {folder / 'report.html'}")

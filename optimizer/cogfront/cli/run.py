@@ -45,7 +45,7 @@ def run(
     """Fit a study's theories to its data. The same command resumes it."""
     from cogfront.api.study import Study
     from cogfront.carriers.local.carrier import Job
-    from cogfront.cli.digests import print_digest
+    from cogfront.cli.digests import show
     from cogfront.compare.folders import refuse_other_kind
     from cogfront.compare.variants import GROUP
 
@@ -57,7 +57,7 @@ def run(
     folder = results_folder(loaded, out)
     where: Where = {"workers": workers, "nats": nats, "credentials": credentials, "tls_ca": tls_ca}
     if dry_run:
-        print_digest(loaded.estimate(**where).digest, None)
+        show(lambda: loaded.estimate(**where))
     elif nats is not None and not loaded.participants:
         refuse_other_kind(folder, "one fit")
         _run_on_service(Job(loaded.fits[GROUP], folder), broker_at(nats, credentials, tls_ca), name, detach=detach)
@@ -72,7 +72,7 @@ def run(
                 where["progress"] = bool(loaded.participants) or watcher
                 return loaded.run(folder, **where)
 
-        _print_outcome(fit)
+        show(fit)
 
 
 def _run_on_service(job: "Job", broker: "Broker", name: str | None, *, detach: bool) -> None:
@@ -113,23 +113,6 @@ def results_folder(study: "Study | LoadedStudy", out: Path | None) -> Path:
 def finish(folder: Path) -> None:
     """Write the results beside the record and print their gist. Fails if a theory stopped."""
     from cogfront.api.outcomes import conclude
+    from cogfront.cli.digests import show
 
-    _print_outcome(lambda: conclude(folder))
-
-
-def _print_outcome(obtain: Callable[[], "Result | GroupResult"]) -> None:
-    from cogfront.api.outcomes import Result, Stopped
-    from cogfront.cli.digests import print_digest
-    from cogfront.cli.summary import print_summary
-
-    stopped = None
-    try:
-        result = obtain()
-    except Stopped as error:
-        result, stopped = error.result, error
-    if isinstance(result, Result):
-        print_summary(result.findings, result.folder)
-    else:
-        print_digest(result.digest, result.folder)
-    if stopped:
-        raise stopped
+    show(lambda: conclude(folder))

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from cogfront.cli.broker_options import CredentialsOption, OptionalNatsOption, TlsCaOption
-from cogfront.cli.compare import ExportOption, show
+from cogfront.cli.compare import ExportOption
 from cogfront.cli.run import SeedOption, StudyArgument, WorkersOption
 
 
@@ -26,6 +26,7 @@ def validate(
     """Tor & Ritter's validation table: each setting's mean fit, tries needed and worst measure."""
     from cogfront.api.carrier import Where
     from cogfront.api.study import Study
+    from cogfront.cli.digests import show
 
     where: Where = {"workers": workers, "nats": nats, "credentials": credentials, "tls_ca": tls_ca}
-    show(Study.load(study, seed=seed).validate(settings, theory, sets=sets, cap=cap, **where), export)
+    show(lambda: Study.load(study, seed=seed).validate(settings, theory, sets=sets, cap=cap, **where), export)

@@ -9,15 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from cogfront.aggregator.grid import ATTEMPTS, Grid
+from cogfront.aggregator.round import Work
 from cogfront.compare.runner import Runner
 from cogfront.record.search_log import Tile
 from cogfront.study.plan import Plan, experiments_for, make_plan
 from cogfront.study.study import Study
 from cogfront_adapter.errors import Broken, Refused
+from cogfront_adapter.summary import summarise
 from cogfront_adapter.toml_file import located
 from cogfront_proto.arrays import Flags, Floats, pack, unpack
 from cogfront_proto.v1 import fitness_pb2 as pb
-from cogfront_proto.v1.worker_pb2 import Result, Task
+from cogfront_proto.v1.worker_pb2 import Block, Result, Task
 
 
 class Answered(NamedTuple):
@@ -86,6 +88,17 @@ class TheoryModel:
                     grid.finish(tile)
         return Answered(values, completed, failures, seconds)
 
+    def complete(self, work: Work, request: pb.EvaluateRequest | None = None, *, shared: bool = True) -> Answered:
+        """Answer all of a round's work on one experiment, so that its batch can be scored."""
+        answered = self.ask(request or work.request(whole(work)), work.asked.scored, shared=shared)
+        mean, count, spread = map(pack, summarise(answered.values))
+        block = Block(
+            completed=pack(answered.completed), values=pack(answered.values), mean=mean, count=count, spread=spread
+        )
+        block.failure_counts.update({"failed": answered.failures.total()} if answered.failures else {})
+        work.add(whole(work), block)
+        return answered
+
     def _part(self, request: pb.EvaluateRequest, tile: Tile) -> pb.EvaluateRequest:
         return pb.EvaluateRequest(
             experiment=request.experiment,
@@ -114,6 +127,10 @@ class TheoryModel:
         if result.HasField("broken"):
             raise Broken(f"{self.place}: the model cannot run: {result.broken.reason}", result.broken.log)
         return result
+
+
+def whole(work: Work) -> Tile:
+    return Tile(0, len(work.batch.genotypes), 0, work.batch.message.runs)
 
 
 def commonest(failures: Counter[str]) -> str:

@@ -16,7 +16,7 @@ from cogfront.compare.folds import Fold, Scheme, fits_its_variance, make_folds
 from cogfront.compare.group import standard_error, with_own_seeds
 from cogfront.compare.runner import Runner
 from cogfront.compare.variants import GROUP, Studies
-from cogfront.compare.winner import Fitted, troubles_of
+from cogfront.compare.winner import Fitted, stopped_in, troubles_of
 from cogfront.report.csv_files import Row
 from cogfront.report.tables.table import Table
 from cogfront.report.wording import listed
@@ -67,6 +67,7 @@ def cross_validate(runner: Runner, studies: Studies, folder: Path, scheme: Schem
         notices=[first.note],
         method=list(dict.fromkeys(fold.method for fold in folds)),
         warnings=[*dict.fromkeys(line for fold in folds for line in fold.warnings), *troubles_of(fits)],
+        stopped=stopped_in(fits),
     )
     digest.write(folder)
     return digest

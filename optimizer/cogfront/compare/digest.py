@@ -22,6 +22,7 @@ class Digest:
     notices: list[str] = field(default_factory=list)  # must be said wherever these results are shown
     method: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    stopped: list[str] = field(default_factory=list)  # why theories could not be fitted
 
     def __post_init__(self) -> None:
         self.notices = [notice for notice in self.notices if notice]

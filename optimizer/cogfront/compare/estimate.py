@@ -1,24 +1,31 @@
 """The runs and hours that a study will take, from a timed trial of each model."""
 
-from collections import Counter
+import itertools
+import time
+from collections import Counter, deque
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from cogfront.aggregator.layout import Layout
+from cogfront.aggregator.round import Entrant, OpenRound
 from cogfront.compare.asking import TheoryModel, commonest
 from cogfront.compare.digest import Digest
 from cogfront.compare.runner import Runner
 from cogfront.compare.variants import GROUP, Studies
 from cogfront.report.csv_files import Row
 from cogfront.report.tables.table import Table
+from cogfront.search.driver import Driver
 from cogfront.search.method import Problem
 from cogfront.search.methods import make_method
 from cogfront.search.reserve import reserve
 from cogfront.study.requests import evaluate_request, run_seeds
-from cogfront.study.study import Study
+from cogfront_proto.v1.search_pb2 import Event
 
 _TRIAL_SECONDS = 0.3
+_SEARCH_TRIAL_SECONDS = 3
+_QUICK_EVALUATION_SECONDS = 0.02
 _SLOW_SECONDS = 10  # one such run is trial enough, and starting up is a small part of it
 _MOST_TRIAL_RUNS = 4096
 _MOST_TRIAL_VALUES = 2_000_000
@@ -30,57 +37,95 @@ class Timing(NamedTuple):
     failures: Counter[str]
 
 
+class Searching(NamedTuple):
+    evaluations: int  # that a fit is likely to make
+    seconds: float  # in the search itself
+
+
 def estimate(runner: Runner, studies: Studies) -> Digest:
     sizes = {name: sum(design.rows for design in study.experiments.values()) for name, study in studies.items()}
     typical = sorted(studies, key=sizes.__getitem__)[len(studies) // 2]
-    study, in_typical_fits = studies[typical], sum(sizes.values()) / sizes[typical]
+    study, fits, in_typical_fits = studies[typical], len(studies), sum(sizes.values()) / sizes[typical]
     rows: list[Row] = []
-    warnings, model_seconds, all_runs, waits = [], 0.0, 0, []
+    warnings, work, waits, all_runs, likely_runs = [], 0.0, [], 0, 0
     for name in study.theories:
         model = TheoryModel(runner, study, name)
-        plan, timing, evaluations = model.plan, _time(model), _evaluations(model)
+        plan, timing, most = model.plan, _time(model), _evaluations(model)
+        searching = _try_search(model, most, timing.seconds * plan.runs)
         experiments = len(Layout(study, plan, confirm=False).asked)
-        runs = len(studies) * evaluations * plan.runs * experiments
-        seconds = timing.seconds * evaluations * plan.runs * in_typical_fits
-        usable = (study.search.parallel or evaluations) * plan.runs * experiments * len(studies)
-        waits.append(seconds / min(runner.slots_for(model.theory.model), usable))
-        all_runs, model_seconds = all_runs + runs, model_seconds + seconds
+        runs = fits * plan.runs * experiments  # for each evaluation
+        seconds = timing.seconds * searching.evaluations * plan.runs * in_typical_fits
+        slots = runner.slots_for(model.theory.model)
+        at_once = min(slots, (study.search.parallel or most) * runs)
+        waits.append(seconds / at_once + searching.seconds * fits / min(slots, fits))
+        work += seconds + searching.seconds * fits
+        all_runs, likely_runs = all_runs + most * runs, likely_runs + searching.evaluations * runs
         rows.append(
-            {"theory": name, "free_parameters": plan.space.free_parameters, "evaluations": evaluations * len(studies)}
-            | {"runs": runs, "seconds_a_run": timing.seconds / experiments, "model_hours": seconds / 3600}
+            {"theory": name, "free_parameters": plan.space.free_parameters, "most_runs": most * runs}
+            | {"likely_runs": searching.evaluations * runs, "seconds_a_run": timing.seconds / experiments}
+            | {"model_hours": seconds / 3600, "search_hours": searching.seconds * fits / 3600}
         )
         if timing.failures:
             warnings.append(
                 f"{timing.failures.total():,} of {timing.runs:,} trial runs of {name} failed, most with: "
                 f"{commonest(timing.failures)}"
             )
-    wait = max(*waits, model_seconds / runner.width) if runner.shares_workers else max(waits)
-    fits = f" in {len(studies):,} fits" * (GROUP not in studies)
+    wait = max(*waits, work / runner.width) if runner.shares_workers else max(waits)
+    count = f"{all_runs:,} runs" + f" in {fits:,} fits" * (GROUP not in studies)
+    if not study.search.budget:
+        count = f"At most {count}" + f", and probably about {float(f'{likely_runs:.2g}'):,.0f}" * (
+            likely_runs < all_runs
+        )
     return Digest(
         title=f"The cost of {study.name}",
-        headline=f"{'' if study.search.budget else 'At most '}{all_runs:,} runs{fits}: {_duration(model_seconds)} in "
-        f"the models, or {_duration(wait)} on the workers at hand.",
-        tables={"cost": Table("Cost", "From a timed trial at parameters drawn from each theory's ranges.", rows)},
+        headline=f"{count}: {_duration(work)} of work, or {_duration(wait)} on the workers at hand.",
+        tables={"cost": Table("Cost", "From a timed trial of each model, and of a quick model's search.", rows)},
         printed=("cost",),
-        method=_caveats(study, len(studies)),
+        method=["That is from the start, whatever has been run already."]
+        + ["With no budget a search ends when it converges, often well before its limit."] * (not study.search.budget),
         warnings=warnings,
     )
 
 
-def _caveats(study: Study, fits: int) -> list[str]:
-    lines = [
-        f"That is from the start, and without the time that {fits * len(study.theories):,} searches take to think."
-    ]
-    if not study.search.budget:
-        lines.append("With no budget a search ends when it converges, often well before this limit.")
-    return lines
+def _problem(model: TheoryModel) -> Problem:
+    study = model.study
+    settings = study.search.model_copy(update={"budget": None})
+    return Problem(seed=study.seed, criteria=study.searched, settings=settings, plans=[model.plan])
+
+
+def _try_search(model: TheoryModel, most: int, seconds_an_evaluation: float) -> Searching:
+    """For a formula, the search takes longer than the model. So begin one, in memory, and go by its latest pace."""
+    if seconds_an_evaluation > _QUICK_EVALUATION_SECONDS:
+        return Searching(most, 0)
+    for _ in itertools.islice(_search(model), 3):  # loads the libraries
+        pass
+    course, deadline = [(0, 0.0)], time.monotonic() + _SEARCH_TRIAL_SECONDS
+    for progress in _search(model):
+        course.append(progress)
+        if time.monotonic() > deadline:
+            (earlier, before), (spent, seconds) = course[len(course) * 2 // 3 - 1], progress
+            return Searching(most, seconds + (seconds - before) / (spent - earlier) * max(most - spent, 0))
+    return Searching(min(course[-1][0], most), course[-1][1])
+
+
+def _search(model: TheoryModel) -> Iterator[tuple[int, float]]:
+    """After each round, the evaluations so far and the CPU seconds of proposing and scoring them."""
+    driver, entrants = Driver(_problem(model)), {model.name: Entrant(model.study, model.plan)}
+    started, spent = time.thread_time(), 0
+    rounds = deque(driver.tell(Event(budget=model.study.search.budget or 0)))
+    while rounds:
+        current = OpenRound(entrants, 1, rounds.popleft())
+        for work in current.works:
+            model.complete(work, shared=False)
+        rounds.extend(driver.tell(current.feedback()))
+        spent += sum(batch.evaluations for batch in current.batches)
+        yield spent, time.thread_time() - started
 
 
 def _evaluations(model: TheoryModel) -> int:
     study, plan = model.study, model.plan
     if not (evaluations := study.search.budget):
-        method = make_method(Problem(seed=study.seed, criteria=study.searched, settings=study.search, plans=[plan]))
-        evaluations = method.usual_evaluations(0)
+        evaluations = make_method(_problem(model)).usual_evaluations(0)
         evaluations += reserve(plan, evaluations, len(study.searched), len(plan.scorer(study.searched, 0).cells))
     enumerated = study.search.method == "auto" and not plan.stochastic
     return int(min(evaluations, plan.space.size)) if enumerated else evaluations

@@ -6,14 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
+from cogfront.aggregator.admission import admit
 from cogfront.carriers.local.carrier import Job
 from cogfront.compare.digest import Digest
 from cogfront.compare.figures import Estimates, free_columns, parameters_figure, scores_figure
-from cogfront.compare.folders import claim, fitted_folders, participant_folder
+from cogfront.compare.folders import Kind, claim, fitted_folders, participant_folder, refuse_other_kind
 from cogfront.compare.runner import Runner
 from cogfront.compare.variants import Studies, own_seed, revised
-from cogfront.compare.winner import RULES, Fitted, troubles_of
-from cogfront.record.record import FILE_NAME
+from cogfront.compare.winner import RULES, Fitted, stopped_in, troubles_of
+from cogfront.record.record import FILE_NAME, Record
 from cogfront.report.csv_files import NOTE_COLUMN, Row, front_table
 from cogfront.report.drawing.figure import Figure
 from cogfront.report.tables.table import Table
@@ -22,6 +23,7 @@ from cogfront.study.study import Study
 from cogfront_adapter.errors import InputError
 
 Fits = Mapping[str, Fitted]
+_KIND: Kind = "a fit of each participant"
 
 
 def with_own_seeds(studies: Studies) -> Studies:
@@ -30,8 +32,22 @@ def with_own_seeds(studies: Studies) -> Studies:
 
 
 def fit_each(runner: Runner, studies: Studies, folder: Path) -> None:
-    claim(folder, "a fit of each participant", list(studies))
-    runner.run([Job(study, participant_folder(folder, name)) for name, study in with_own_seeds(studies).items()])
+    jobs = [Job(study, participant_folder(folder, name)) for name, study in with_own_seeds(studies).items()]
+    refuse_other_kind(folder, _KIND)
+    _refuse_other_study(folder, jobs)
+    claim(folder, _KIND, list(studies))
+    runner.run(jobs)
+
+
+def _refuse_other_study(folder: Path, jobs: Sequence[Job]) -> None:
+    """Before any work, so that a folder never mixes two studies."""
+    begun = [job for job in jobs if (job.folder / FILE_NAME).is_file()]
+    if not begun and any((own / FILE_NAME).is_file() for own in fitted_folders(folder).values()):
+        raise InputError(f"{folder}: holds the fits of other participants. Choose another folder.")
+    for job in begun:
+        with Record(job.folder, writing=True) as record:
+            admit(record, job.study)
+            record.roll_back()
 
 
 def load_fits(folder: Path) -> tuple[dict[str, Fitted], int]:
@@ -64,6 +80,7 @@ def summarise_group(fits: Fits, participants: int) -> Digest:
         notices=[study.note, unfinished],
         method=[f"A participant's winner is {RULES[rule]}." for rule in sorted({fit.rule for fit in fits.values()})],
         warnings=troubles_of(fits.values()),
+        stopped=stopped_in(fits.values()),
     )
 
 

@@ -83,3 +83,12 @@ def troubles_of(fits: Iterable[Fitted]) -> list[str]:
     each = [fit.troubles() for fit in fits]
     counts = Counter(line for lines in each for line in lines)
     return [f"In {count} of {len(each)} fits, {line}." for line, count in counts.most_common(20)]
+
+
+def stopped_in(fits: Iterable[Fitted]) -> list[str]:
+    """The first reason for each theory."""
+    reasons: dict[str, str] = {}
+    for fit in fits:
+        for theory in (theory for theory in fit.findings.theories if theory.stopped):
+            reasons.setdefault(theory.name, f"{theory.name} stopped in {fit.folder}: {theory.stopped}")
+    return list(reasons.values())

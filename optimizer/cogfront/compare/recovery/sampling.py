@@ -99,7 +99,7 @@ def _are_counts(value: Floats, sd: Floats, n: Floats, assumed: Assumed) -> bool:
         return False
     if not np.isnan(sd).all():
         known = ~np.isnan(sd) & (value % 1 != 0)
-        return bool(known.any() and np.allclose(sd[known], _binary_sd(value, n)[known]))
+        return np.allclose(sd[known], _binary_sd(value, n)[known]) if known.any() else not np.nansum(sd)
     if np.isnan(n).any():
         return bool((value % 1 == 0).all()) or (assumed.n is not None and not assumed.noise)
     return bool((np.abs(value - (value * n).round() / n) <= 0.0051).all())  # allows for printing to two places

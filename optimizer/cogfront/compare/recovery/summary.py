@@ -12,7 +12,7 @@ from cogfront.compare.digest import Digest
 from cogfront.compare.figures import Estimates, free_columns, recovery_figure
 from cogfront.compare.recovery.sampling import EXACT
 from cogfront.compare.variants import GROUP
-from cogfront.compare.winner import RULES, Fitted, troubles_of
+from cogfront.compare.winner import RULES, Fitted, stopped_in, troubles_of
 from cogfront.report.csv_files import Row
 from cogfront.report.tables.table import Table, cell
 from cogfront.report.wording import listed
@@ -64,6 +64,7 @@ def summarise_recovery(study: Study, trials: Sequence[Trial], fits: Sequence[Fit
         notices=["Simulated data: these results show what the design can tell apart, and nothing about people."],
         method=method,
         warnings=_warnings(trials) + troubles_of(fits),
+        stopped=stopped_in(fits),
     )
 
 

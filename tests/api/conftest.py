@@ -1,0 +1,1 @@
+from languages.conftest import command_line  # noqa: F401
