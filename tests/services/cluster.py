@@ -18,7 +18,8 @@ from cogfront.carriers.nats.client import Service
 from cogfront.carriers.nats.stack import COGFRONT, find_nats_server
 from cogfront_adapter.service.broker import Broker
 
-ENVIRONMENT = {key: value for key, value in os.environ.items() if not key.startswith("COGFRONT_")}
+# Hundreds of processes are started, and without cached bytecode each would take twice as long.
+ENVIRONMENT = {k: v for k, v in os.environ.items() if not k.startswith(("COGFRONT_", "PYTHONDONTWRITEBYTECODE"))}
 _HTTP = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 

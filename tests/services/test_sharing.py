@@ -114,6 +114,7 @@ def test_single_tasks_reach_a_worker_by_name(cluster, service, tmp_path):
 
     assert unpack(evaluate(3).block.values).ravel().tolist() == [1, 4, 7, 10]
     assert evaluate(2).HasField("lost")
+    assert service.perform(Task(evaluate=EvaluateRequest(experiment=experiment)), name).HasField("broken")
 
 
 def test_a_stale_worker_never_gets_a_task(cluster, service, tmp_path):

@@ -21,7 +21,7 @@ MOST_BYTES = 512 << 20
 _MOST_CALLS = 20_000
 _TICK_SECONDS, _IDLE_SECONDS = 0.5, 30
 _RETRY_SECONDS = 0.2
-_FIRST_WAIT_SECONDS, _LONGEST_WAIT_SECONDS = 2, 32
+_FIRST_WAIT_SECONDS, _BUSY_SECONDS, _LONGEST_WAIT_SECONDS = 2, 4, 32
 # The broker gives the second to requests from another account. Replying anywhere else would lend a caller our rights.
 _REPLY_PREFIXES = (subjects.INBOX, "_R_.")
 
@@ -52,15 +52,16 @@ async def call(link: Link, subject: str, question: bytes, seconds: float = 5) ->
 
 
 async def insist(link: Link, subject: str, question: bytes, on_delay: Callable[[], object] = lambda: None) -> bytes:
-    """Call until there is an answer."""
+    """Call until there is an answer. `on_delay` hears of each failure that is more than a busy moment."""
     seconds = _FIRST_WAIT_SECONDS
     while True:
         try:
             return await call(link, subject, question, seconds)
         except Unreachable as trouble:
+            if not isinstance(trouble, Silence) or seconds > _BUSY_SECONDS:
+                on_delay()
             # It may be this very question that keeps the other side too busy to say that it is there.
             seconds = min(2 * seconds, _LONGEST_WAIT_SECONDS) if isinstance(trouble, Silence) else seconds
-        on_delay()
         await asyncio.sleep(_RETRY_SECONDS)
 
 

@@ -136,9 +136,12 @@ class Shift:
             except Busy:
                 await asyncio.sleep(_BUSY_SECONDS)
                 return None
-            except Unreachable as trouble:
+            except (Unreachable, OSError) as trouble:  # such as a machine that is out of memory or of files
                 self._end(str(trouble))
                 return None
+            except Exception as error:  # offering it again for ever would hide the fault
+                problem = Problem(reason=f"the worker cannot do the task: {error!r}")
+                return Result(study=task.study, task_id=task.id, broken=problem)
             if not result.HasField("broken"):
                 break
         if result.WhichOneof("outcome") in ("block", "description"):
