@@ -2,6 +2,8 @@
 
 import time
 from collections import Counter
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -26,9 +28,8 @@ def perform(task: Task, source: Source, slot: Slot) -> Result:
             result.description.CopyFrom(slot.describe(source, task.describe))
             result.model_version = result.description.version
         else:
-            response = slot.evaluate(source, task.evaluate)
-            result.model_version = response.model_version
-            result.block.CopyFrom(_block(task, response))
+            result.model_version, values, failures = _evaluate(task, source, slot)
+            result.block.CopyFrom(_block(task, values, failures))
     except Lost as trouble:
         result.lost.CopyFrom(Problem(reason=trouble.reason, log=trouble.log))
     except Refused as trouble:
@@ -63,8 +64,40 @@ def read_runs(
     return values.reshape(request.genotypes, request.runs, cells), failures
 
 
-def _block(task: Task, response: pb.EvaluateResponse) -> Block:
-    values, failures = read_runs(task.evaluate, response, unpack(task.scored))
+def _evaluate(task: Task, source: Source, slot: Slot) -> tuple[str, Floats, dict[int, pb.Failure]]:
+    """The model's version, and `read_runs` of the whole task."""
+    versions, parts, scored = set(), [], unpack(task.scored)
+    failures: dict[int, pb.Failure] = {}
+    for start, request in _batches(task.evaluate, task.batch_genotypes):
+        response = slot.evaluate(source, request)
+        values, failed = read_runs(request, response, scored)
+        versions.add(response.model_version)
+        parts.append(values)
+        failures |= {start * request.runs + position: failure for position, failure in failed.items()}
+    if len(versions) > 1:
+        raise Lost("the model's version changed during the task")
+    return versions.pop(), np.concatenate(parts) if len(parts) > 1 else parts[0], failures
+
+
+def _batches(whole: pb.EvaluateRequest, genotypes: int) -> Iterator[tuple[int, pb.EvaluateRequest]]:
+    """Each with the index of its first genotype."""
+    if not 0 < genotypes < whole.genotypes:
+        yield 0, whole
+        return
+    shared: dict[str, Any] = {field.name: value for field, value in whole.ListFields()}
+    shared |= {"genotypes": None, "seeds": None, "parameters": None}
+    for start in range(0, whole.genotypes, genotypes):
+        stop = min(start + genotypes, whole.genotypes)
+        request = pb.EvaluateRequest(**shared)
+        request.genotypes = stop - start
+        request.seeds.extend(whole.seeds[start * whole.runs : stop * whole.runs])
+        for parameter in whole.parameters:
+            width = len(parameter.values) // whole.genotypes
+            request.parameters.add(name=parameter.name, values=parameter.values[start * width : stop * width])
+        yield start, request
+
+
+def _block(task: Task, values: Floats, failures: dict[int, pb.Failure]) -> Block:
     completed = np.ones(values.shape[:2], bool)
     completed.flat[list(failures)] = False
     block = Block(completed=pack(completed))

@@ -101,7 +101,9 @@ class Aggregator:
             room = self.study.search.parallel * work.batch.message.runs * len(work.batch.works) - theory.runs_out
         seconds = theory.seconds_per_run.get(work.asked.experiment, math.inf)
         share = max(math.ceil(work.grid.states.size / workers), _LEAST_SECONDS_WORTH_SPLITTING / seconds)
-        tile = work.grid.next_tile(int(min(share, _TASK_SECONDS / seconds, room)))
+        most_runs = int(min(share, _TASK_SECONDS / seconds, room))
+        unit = work.grid.next_tile(most_runs)
+        tile = work.grid.with_next_units(unit, most_runs)
         if tile.size > room and theory.runs_out:
             return None
         work.grid.send(tile)
@@ -115,6 +117,7 @@ class Aggregator:
             model_version=work.batch.plan.version,
             scored=pack(work.asked.scored),
             each_run=work.answers.needs_each_run(tile),
+            batch_genotypes=unit.shape[0] if tile != unit else 0,
         )
 
     def tasks_out(self, model: str) -> list[str]:

@@ -51,6 +51,15 @@ class Grid:
             return Tile(genotype, genotype + _leading(free.all(axis=1)), 0, runs)
         return Tile(genotype, genotype + 1, run, run + _leading(free[0, run : run + most_runs]))
 
+    def with_next_units(self, tile: Tile, most_runs: int) -> Tile:
+        """Extend a quick unit over those that follow it, so that they share a message. After a loss, they go singly."""
+        if self._unit != tile.shape or tile.shape[1] < self.states.shape[1] or self._losses:
+            return tile
+        first, height = tile.first_genotype, tile.shape[0]
+        most = height * max(1, min(most_runs, self._most) // tile.size)
+        free = _leading((self.states[first : first + most] == WAITING).all(axis=1))
+        return tile._replace(end_genotype=first + free - free % height)
+
     def send(self, tile: Tile) -> None:
         self._move(tile, WAITING, OUT)
 

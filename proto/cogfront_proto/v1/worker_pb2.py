@@ -26,7 +26,7 @@ from cogfront_proto.v1 import array_pb2 as cogfront__proto_dot_v1_dot_array__pb2
 from cogfront_proto.v1 import fitness_pb2 as cogfront__proto_dot_v1_dot_fitness__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63ogfront_proto/v1/worker.proto\x12\x0b\x63ogfront.v1\x1a\x1d\x63ogfront_proto/v1/array.proto\x1a\x1f\x63ogfront_proto/v1/fitness.proto\"\xda\x01\n\x04Task\x12\r\n\x05study\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x30\n\x08\x64\x65scribe\x18\x03 \x01(\x0b\x32\x1c.cogfront.v1.DescribeRequestH\x00\x12\x30\n\x08\x65valuate\x18\x04 \x01(\x0b\x32\x1c.cogfront.v1.EvaluateRequestH\x00\x12\x15\n\rmodel_version\x18\x05 \x01(\t\x12\"\n\x06scored\x18\x06 \x01(\x0b\x32\x12.cogfront.v1.Array\x12\x10\n\x08\x65\x61\x63h_run\x18\x07 \x01(\x08\x42\x06\n\x04work\"\xad\x02\n\x06Result\x12\r\n\x05study\x18\x01 \x01(\t\x12\x0f\n\x07task_id\x18\x02 \x01(\t\x12\x15\n\rmodel_version\x18\x03 \x01(\t\x12\x0f\n\x07seconds\x18\x04 \x01(\x01\x12\x34\n\x0b\x64\x65scription\x18\x05 \x01(\x0b\x32\x1d.cogfront.v1.DescribeResponseH\x00\x12#\n\x05\x62lock\x18\x06 \x01(\x0b\x32\x12.cogfront.v1.BlockH\x00\x12$\n\x04lost\x18\x07 \x01(\x0b\x32\x14.cogfront.v1.ProblemH\x00\x12\'\n\x07refused\x18\x08 \x01(\x0b\x32\x14.cogfront.v1.ProblemH\x00\x12&\n\x06\x62roken\x18\t \x01(\x0b\x32\x14.cogfront.v1.ProblemH\x00\x42\t\n\x07outcome\"&\n\x07Problem\x12\x0e\n\x06reason\x18\x01 \x01(\t\x12\x0b\n\x03log\x18\x02 \x01(\t\"\xd8\x02\n\x05\x42lock\x12%\n\tcompleted\x18\x01 \x01(\x0b\x32\x12.cogfront.v1.Array\x12\"\n\x06values\x18\x02 \x01(\x0b\x32\x12.cogfront.v1.Array\x12 \n\x04mean\x18\x03 \x01(\x0b\x32\x12.cogfront.v1.Array\x12!\n\x05\x63ount\x18\x04 \x01(\x0b\x32\x12.cogfront.v1.Array\x12\"\n\x06spread\x18\x05 \x01(\x0b\x32\x12.cogfront.v1.Array\x12=\n\x0e\x66\x61ilure_counts\x18\x06 \x03(\x0b\x32%.cogfront.v1.Block.FailureCountsEntry\x12&\n\x08\x66\x61ilures\x18\x07 \x03(\x0b\x32\x14.cogfront.v1.Failure\x1a\x34\n\x12\x46\x61ilureCountsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1e\x63ogfront_proto/v1/worker.proto\x12\x0b\x63ogfront.v1\x1a\x1d\x63ogfront_proto/v1/array.proto\x1a\x1f\x63ogfront_proto/v1/fitness.proto\"\xf3\x01\n\x04Task\x12\r\n\x05study\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x30\n\x08\x64\x65scribe\x18\x03 \x01(\x0b\x32\x1c.cogfront.v1.DescribeRequestH\x00\x12\x30\n\x08\x65valuate\x18\x04 \x01(\x0b\x32\x1c.cogfront.v1.EvaluateRequestH\x00\x12\x15\n\rmodel_version\x18\x05 \x01(\t\x12\"\n\x06scored\x18\x06 \x01(\x0b\x32\x12.cogfront.v1.Array\x12\x10\n\x08\x65\x61\x63h_run\x18\x07 \x01(\x08\x12\x17\n\x0f\x62\x61tch_genotypes\x18\x08 \x01(\rB\x06\n\x04work\"\xad\x02\n\x06Result\x12\r\n\x05study\x18\x01 \x01(\t\x12\x0f\n\x07task_id\x18\x02 \x01(\t\x12\x15\n\rmodel_version\x18\x03 \x01(\t\x12\x0f\n\x07seconds\x18\x04 \x01(\x01\x12\x34\n\x0b\x64\x65scription\x18\x05 \x01(\x0b\x32\x1d.cogfront.v1.DescribeResponseH\x00\x12#\n\x05\x62lock\x18\x06 \x01(\x0b\x32\x12.cogfront.v1.BlockH\x00\x12$\n\x04lost\x18\x07 \x01(\x0b\x32\x14.cogfront.v1.ProblemH\x00\x12\'\n\x07refused\x18\x08 \x01(\x0b\x32\x14.cogfront.v1.ProblemH\x00\x12&\n\x06\x62roken\x18\t \x01(\x0b\x32\x14.cogfront.v1.ProblemH\x00\x42\t\n\x07outcome\"&\n\x07Problem\x12\x0e\n\x06reason\x18\x01 \x01(\t\x12\x0b\n\x03log\x18\x02 \x01(\t\"\xd8\x02\n\x05\x42lock\x12%\n\tcompleted\x18\x01 \x01(\x0b\x32\x12.cogfront.v1.Array\x12\"\n\x06values\x18\x02 \x01(\x0b\x32\x12.cogfront.v1.Array\x12 \n\x04mean\x18\x03 \x01(\x0b\x32\x12.cogfront.v1.Array\x12!\n\x05\x63ount\x18\x04 \x01(\x0b\x32\x12.cogfront.v1.Array\x12\"\n\x06spread\x18\x05 \x01(\x0b\x32\x12.cogfront.v1.Array\x12=\n\x0e\x66\x61ilure_counts\x18\x06 \x03(\x0b\x32%.cogfront.v1.Block.FailureCountsEntry\x12&\n\x08\x66\x61ilures\x18\x07 \x03(\x0b\x32\x14.cogfront.v1.Failure\x1a\x34\n\x12\x46\x61ilureCountsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\r:\x02\x38\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,13 +36,13 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_BLOCK_FAILURECOUNTSENTRY']._loaded_options = None
   _globals['_BLOCK_FAILURECOUNTSENTRY']._serialized_options = b'8\001'
   _globals['_TASK']._serialized_start=112
-  _globals['_TASK']._serialized_end=330
-  _globals['_RESULT']._serialized_start=333
-  _globals['_RESULT']._serialized_end=634
-  _globals['_PROBLEM']._serialized_start=636
-  _globals['_PROBLEM']._serialized_end=674
-  _globals['_BLOCK']._serialized_start=677
-  _globals['_BLOCK']._serialized_end=1021
-  _globals['_BLOCK_FAILURECOUNTSENTRY']._serialized_start=969
-  _globals['_BLOCK_FAILURECOUNTSENTRY']._serialized_end=1021
+  _globals['_TASK']._serialized_end=355
+  _globals['_RESULT']._serialized_start=358
+  _globals['_RESULT']._serialized_end=659
+  _globals['_PROBLEM']._serialized_start=661
+  _globals['_PROBLEM']._serialized_end=699
+  _globals['_BLOCK']._serialized_start=702
+  _globals['_BLOCK']._serialized_end=1046
+  _globals['_BLOCK_FAILURECOUNTSENTRY']._serialized_start=994
+  _globals['_BLOCK_FAILURECOUNTSENTRY']._serialized_end=1046
 # @@protoc_insertion_point(module_scope)

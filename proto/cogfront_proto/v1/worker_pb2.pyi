@@ -8,7 +8,7 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Task(_message.Message):
-    __slots__ = ("study", "id", "describe", "evaluate", "model_version", "scored", "each_run")
+    __slots__ = ("study", "id", "describe", "evaluate", "model_version", "scored", "each_run", "batch_genotypes")
     STUDY_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     DESCRIBE_FIELD_NUMBER: _ClassVar[int]
@@ -16,6 +16,7 @@ class Task(_message.Message):
     MODEL_VERSION_FIELD_NUMBER: _ClassVar[int]
     SCORED_FIELD_NUMBER: _ClassVar[int]
     EACH_RUN_FIELD_NUMBER: _ClassVar[int]
+    BATCH_GENOTYPES_FIELD_NUMBER: _ClassVar[int]
     study: str
     id: str
     describe: _fitness_pb2.DescribeRequest
@@ -23,7 +24,8 @@ class Task(_message.Message):
     model_version: str
     scored: _array_pb2.Array
     each_run: bool
-    def __init__(self, study: _Optional[str] = ..., id: _Optional[str] = ..., describe: _Optional[_Union[_fitness_pb2.DescribeRequest, _Mapping]] = ..., evaluate: _Optional[_Union[_fitness_pb2.EvaluateRequest, _Mapping]] = ..., model_version: _Optional[str] = ..., scored: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., each_run: bool = ...) -> None: ...
+    batch_genotypes: int
+    def __init__(self, study: _Optional[str] = ..., id: _Optional[str] = ..., describe: _Optional[_Union[_fitness_pb2.DescribeRequest, _Mapping]] = ..., evaluate: _Optional[_Union[_fitness_pb2.EvaluateRequest, _Mapping]] = ..., model_version: _Optional[str] = ..., scored: _Optional[_Union[_array_pb2.Array, _Mapping]] = ..., each_run: bool = ..., batch_genotypes: _Optional[int] = ...) -> None: ...
 
 class Result(_message.Message):
     __slots__ = ("study", "task_id", "model_version", "seconds", "description", "block", "lost", "refused", "broken")
