@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 
 import cogfront
 from cogfront import InputError
+from cogfront.compare.group import close_rivals
 from cogfront_adapter.shipped import shipped
 
 EXAMPLE = shipped("studies/q-learning")
@@ -92,6 +93,12 @@ def test_cross_validation_is_within_each_participant(inline, tmp_path):
     )
     with pytest.raises(InputError, match="holds a cross-validation"):
         people("p1").run(tmp_path)
+
+
+def test_a_lead_within_the_noise_is_called_that():
+    gaps = {"best": (0.0, 0.0), "close": (3.0, 2.0), "far": (5.0, 2.0), "unscored": (None, None)}
+    rows = [{"theory": name, "gap": gap, "gap_se": error} for name, (gap, error) in gaps.items()]
+    assert close_rivals(rows, "gap") == " (within noise of close)"
 
 
 def test_another_study_is_refused_before_the_folder_changes(inline, tmp_path):

@@ -27,7 +27,7 @@ def data_frame(columns: Sequence[str], rows: Sequence[Row]) -> "DataFrame":
     try:
         import pandas
     except ImportError:
-        raise CogfrontError('data frames need pandas. Run `pip install "cogfront[notebook]"`.') from None
+        raise CogfrontError("data frames need pandas. Run `pip install pandas`.") from None
     return pandas.DataFrame(rows, columns=columns)
 
 

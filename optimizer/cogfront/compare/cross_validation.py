@@ -13,7 +13,7 @@ from cogfront.compare.digest import Digest
 from cogfront.compare.figures import scores_figure
 from cogfront.compare.folders import claim, participant_folder
 from cogfront.compare.folds import Fold, Scheme, fits_its_variance, make_folds
-from cogfront.compare.group import standard_error, with_own_seeds
+from cogfront.compare.group import close_rivals, standard_error, with_own_seeds
 from cogfront.compare.runner import Runner
 from cogfront.compare.variants import GROUP, Studies
 from cogfront.compare.winner import Fitted, stopped_in, troubles_of
@@ -61,7 +61,7 @@ def cross_validate(runner: Runner, studies: Studies, folder: Path, scheme: Schem
     digest = Digest(
         title=f"Cross-validation of {first.name} over {scheme.over}",
         headline=_headline(summary.rows),
-        tables={"cross-validation": summary, "folds": Table("Each fold", "`values` is how many were held out.", rows)},
+        tables={"cross-validation": summary, "folds": Table("Each fold", "Values: how many were held out.", rows)},
         figures={"held-out": scores_figure("Held-out scores", caption, list(first.theories), panels)},
         printed=("cross-validation",),
         notices=[first.note],
@@ -130,6 +130,7 @@ def _headline(rows: Sequence[Row]) -> str:
     best = defaultdict(list)
     for row in rows:
         if row["behind_best"] == 0:
-            best[str(row["theory"])].append(str(row["criterion"]))
+            rivals = [other for other in rows if other["criterion"] == row["criterion"]]
+            best[str(row["theory"])].append(f"{row['criterion']}{close_rivals(rivals, 'behind_best')}")
     parts = [f"{theory} on {listed(criteria)}" for theory, criteria in best.items()]
     return f"Lowest held-out score: {'; '.join(parts)}." if parts else "No theory has a held-out score in every fold."

@@ -7,9 +7,8 @@ from pathlib import Path
 from cogfront.record.record import make_folder
 from cogfront.report.csv_files import write_whole
 from cogfront.report.drawing.figure import Figure
-from cogfront.report.tables.table import Table, numeric_columns
-
-_MOST_CELLS = 6000  # shown of one table
+from cogfront.report.page.page import templates
+from cogfront.report.tables.table import Table
 
 
 @dataclass
@@ -51,12 +50,7 @@ class Digest:
         return written
 
     def page(self) -> str:
-        import jinja2
-
-        environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-        return environment.from_string(files(__package__).joinpath("digest.html").read_text("utf-8")).render(
-            digest=self,
-            style=files("cogfront.report.page").joinpath("report.css").read_text("utf-8"),
-            numeric_columns=numeric_columns,
-            most_cells=_MOST_CELLS,
+        template = templates().from_string(files(__package__).joinpath("digest.html").read_text("utf-8"))
+        return template.render(
+            digest=self, style=files("cogfront.report.page").joinpath("report.css").read_text("utf-8")
         )

@@ -81,7 +81,7 @@ def estimate(runner: Runner, studies: Studies) -> Digest:
         headline=f"{count}: {_duration(work)} of work, or {_duration(wait)} on the workers at hand.",
         tables={"cost": Table("Cost", "From a timed trial of each model, and of a quick model's search.", rows)},
         printed=("cost",),
-        method=["That is from the start, whatever has been run already."]
+        method=["That is a rough figure, from the start, without starting processes or writing the record."]
         + ["With no budget a search ends when it converges, often well before its limit."] * (not study.search.budget),
         warnings=warnings,
     )

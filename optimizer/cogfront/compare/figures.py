@@ -37,7 +37,7 @@ def recovery_figure(theories: Sequence[str], estimates: Sequence[Estimates]) -> 
     for one, box in zip(shown, grid(figure, len(shown), 4, 140), strict=True):
         scale, fitted = parameter_axis(one.gene, np.array(one.fitted))
         panel = Panel(figure, box, scale, scale)
-        panel.draw_axes(f"true {one.column}", one.theory)
+        panel.draw_axes(f"true {one.column}", f"fitted by {one.theory}")
         figure.add(Lines([panel.place([scale.low, scale.high], [scale.low, scale.high])], RULE, dashed=True))
         points = panel.place(parameter_axis(one.gene, np.array(one.true))[1], fitted)
         figure.add(Style(theories.index(one.theory)).marks(points, 2.6, opacity=0.6))
@@ -46,14 +46,14 @@ def recovery_figure(theories: Sequence[str], estimates: Sequence[Estimates]) -> 
 
 def parameters_figure(theories: Sequence[str], estimates: Sequence[Estimates]) -> Figure:
     figure = Figure(
-        "Parameters of each participant", "Each free parameter over its range, with participants in its order."
+        "Parameters of each participant", "Each free parameter over its range, with the participants ranked by it."
     )
     shown = estimates[:_MOST_PANELS]
     for one, box in zip(shown, grid(figure, len(shown), 4, 110), strict=True):
         scale, values = parameter_axis(one.gene, np.sort(one.fitted))
         ranks = np.arange(len(values)) + 1
         panel = Panel(figure, box, Scale.covering([0, len(values)], log=False), scale)
-        panel.draw_axes(one.theory, one.column)
+        panel.draw_axes(f"rank under {one.theory}", one.column)
         figure.add(Style(theories.index(one.theory)).marks(panel.place(ranks, values), 2, opacity=0.7))
     return _noting_omissions(figure, len(estimates))
 

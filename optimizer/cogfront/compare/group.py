@@ -17,6 +17,7 @@ from cogfront.compare.winner import RULES, Fitted, stopped_in, troubles_of
 from cogfront.record.record import FILE_NAME, Record
 from cogfront.report.csv_files import NOTE_COLUMN, Row, front_table
 from cogfront.report.drawing.figure import Figure
+from cogfront.report.margin import STANDARD_ERRORS
 from cogfront.report.tables.table import Table
 from cogfront.report.wording import listed
 from cogfront.study.study import Study
@@ -93,8 +94,19 @@ def _headline(rows: Sequence[Row], fitted: int) -> str:
     text = f"{listed(leaders)} {verb} for {max(wins.values())} of {fitted} participants."
     text = text if any(wins.values()) else "No theory wins alone for any participant."
     if lowest := [str(row["theory"]) for row in rows if row.get("delta_bic") == 0]:
-        text += f" Summed BIC is lowest for {listed(lowest)}."
+        text += f" Summed BIC is lowest for {listed(lowest)}{close_rivals(rows, 'delta_bic')}."
     return text
+
+
+def close_rivals(rows: Sequence[Row], gap: str) -> str:
+    """Words to follow the leader's name, so that a lead within the noise is not read as a finding."""
+    gaps = {str(row["theory"]): (row.get(gap), row.get(f"{gap}_se")) for row in rows}
+    close = [
+        name
+        for name, (size, error) in gaps.items()
+        if isinstance(size, float) and isinstance(error, float) and 0 < size <= STANDARD_ERRORS * error
+    ]
+    return f" (within noise of {listed(close)})" if close else ""
 
 
 def _comparison(theories: Sequence[str], fits: Fits) -> Table:
@@ -193,7 +205,7 @@ def _fronts(fits: Fits) -> Table:
         for participant, fit in fits.items()
         for row in front_table(fit.findings)[1]
     ]
-    return Table("Every front", "`global` compares the theories within one participant.", rows)
+    return Table("Every front", "Global: whether no other theory dominates it for that participant.", rows)
 
 
 def _bic_figure(theories: Sequence[str], fits: Fits) -> Figure:

@@ -46,7 +46,9 @@ def summarise_recovery(study: Study, trials: Sequence[Trial], fits: Sequence[Fit
     tables = {
         "confusion": _confusion(study, pairs),
         "parameter-recovery": _parameter_table(estimates),
-        "data-sets": Table("Each data set", "`folder` holds its record.", [_data_set_row(*pair) for pair in pairs]),
+        "data-sets": Table(
+            "Each data set", "Each folder holds the record of one.", [_data_set_row(*pair) for pair in pairs]
+        ),
         "estimates": Table("Each estimate", "From the fit of the theory that made the data.", estimate_rows),
     }
     method = [f"Parameters were drawn from {source}.", *_methods(trials)]

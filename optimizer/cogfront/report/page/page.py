@@ -30,7 +30,7 @@ def render_page(results: Results, members: Sequence[Member] = ()) -> str:
         files(__package__).joinpath(name).read_text("utf-8") for name in ("report.html", "report.css", "report.js")
     )
     explorer = Explorer(results, members) if findings.scored else None
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    environment = templates()
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     order = ("survives", "tied", "undecided", "eliminated")
     return environment.from_string(template).render(
@@ -46,8 +46,6 @@ def render_page(results: Results, members: Sequence[Member] = ()) -> str:
         evaluations=f"{sum(theory.standing.evaluations for theory in findings.theories):,}",
         figures=results.figures,
         tables=results.tables,
-        numeric_columns=numeric_columns,
-        most_cells=_MOST_CELLS,
         most_parameter_figures=_MOST_PARAMETER_FIGURES,
         logs=_logs(findings),
         prediction_caption=CAPTION,
@@ -57,6 +55,13 @@ def render_page(results: Results, members: Sequence[Member] = ()) -> str:
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+
+
+def templates() -> jinja2.Environment:
+    loader = jinja2.PackageLoader(__package__, ".")
+    environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    environment.globals |= {"numeric_columns": numeric_columns, "most_cells": _MOST_CELLS}
+    return environment
 
 
 def _key(style: Style) -> Figure:
