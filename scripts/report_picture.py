@@ -18,7 +18,7 @@ WIDTH, MARGIN = 1000, 24
 # Each column of the picture stacks these stretches of the page, from the top of one element to the foot of another.
 COLUMNS = [
     [("nav", "#figure-front"), ("#table-best-scores", "#table-best-scores")],
-    [("#figure-trade-offs", "#figure-trade-offs"), ("#chooser", "#panels svg")],
+    [("#figure-trade-offs", "#figure-trade-offs"), ("#predictions h2", "#panels svg")],
 ]
 
 
