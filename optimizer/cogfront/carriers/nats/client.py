@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from cogfront.study.study import Study
-from cogfront_adapter.errors import Unreachable
+from cogfront_adapter.errors import CogfrontError, Unreachable
 from cogfront_adapter.service import calls, subjects
 from cogfront_adapter.service.broker import Broker
 from cogfront_adapter.service.lifetime import race
@@ -93,6 +93,8 @@ class Service:
         answer = asyncio.run_coroutine_threadsafe(asking, self._loop)
         try:
             while concurrent.futures.wait([answer], 0.2).not_done:
+                if not self._thread.is_alive():
+                    raise CogfrontError("the connection to the service has been closed.")
                 if self._ended.done():
                     self._ended.result()
                 if delayed.is_set() and time.monotonic() - started > _QUIET_SECONDS:

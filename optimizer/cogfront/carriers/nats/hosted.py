@@ -116,7 +116,7 @@ class HostedTheory:
         progress = pb.TheoryProgress(
             theory=status.theory,
             model=status.model,
-            version=self.version,
+            version=printable(self.version or ""),
             stage=status.stage,
             evaluations=status.evaluations,
             budget=status.budget,
@@ -124,7 +124,7 @@ class HostedTheory:
             failures={printable(reason): count for reason, count in self._theory.standing.failures.items()},
             tasks_out=0 if self.closed else status.tasks_out,
             awaits_optimizer=status.awaits_optimizer,
-            problem=printable(self._study.without_paths(status.problem)),
+            problem=printable(self._study.without_paths(status.problem), keep="\n"),
             bad_input=status.bad_input,
         )
         if status.budget and status.stage in ("searching", "confirming") and self._pace and not self.closed:
@@ -142,6 +142,6 @@ def explain(error: Exception, handle: str) -> str:
     return f"the aggregator failed: {error!r}"
 
 
-def printable(text: str) -> str:
+def printable(text: str, keep: str = "") -> str:
     """A lab's words end up on the organiser's terminal, where control characters would be obeyed."""
-    return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
+    return "".join(c if c.isprintable() or c in keep else " " for c in text)
