@@ -1,5 +1,6 @@
 """Enters a study in a record: as a new one, or as the continuation of the one that is there."""
 
+import functools
 import platform
 import secrets
 from importlib.metadata import version
@@ -38,14 +39,18 @@ def admit(record: Record, study: Study) -> set[str]:
     )
     if not fitted:
         record.set_fact("id", secrets.token_hex(8))
-    software = {name: version(name) for name in ("cogfront", "numpy", "scipy")}
-    software |= {"python": platform.python_version(), "platform": f"{platform.system()} {platform.machine()}"}
     used = record.fact("software") or []
-    record.set_fact("software", used if software in used else [*used, software])
+    record.set_fact("software", used if _software() in used else [*used, _software()])
     record.set_study(study)
     if recorded is None:
         return set()
     return {name for name in fitted if recorded.theories[name].model_dump() != study.theories[name].model_dump()}
+
+
+@functools.cache
+def _software() -> dict[str, str]:
+    software = {name: version(name) for name in ("cogfront", "numpy", "scipy")}
+    return software | {"python": platform.python_version(), "platform": f"{platform.system()} {platform.machine()}"}
 
 
 def _theories_with_results(record: Record, study: Study) -> list[str]:
