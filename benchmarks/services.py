@@ -1,7 +1,8 @@
 """The services beside Dask and Optuna; slot utilisation; the aggregator's limit; memory; services against local.
 
 Run it as `python -m benchmarks.services`, with the `peers` group installed. Every system gets the same job (see
-services_job.py) and two processes to do it in, and its start-up is not timed.
+services_job.py) and two processes to do it in, and its start-up is not timed. A batch is what the model gets in one
+call. Dask has a task for each; cogfront lets quick ones share a message, except in the rows that say otherwise.
 """
 
 import argparse
@@ -77,7 +78,7 @@ def throughput(folder, scale):
         sizes = {1: 3000, 100: 120_000, 1000: 800_000}
         dask = {batch: services_peers.dask_rate(client, folder, round(n * scale), batch) for batch, n in sizes.items()}
     cases = [
-        ("one at a time, sharing messages", ours[1], "Dask", dask[1]),
+        ("one at a time", ours[1], "Dask", dask[1]),
         ("one at a time, a message each", apart, "Dask", dask[1]),
         *((f"batches of {batch:,}", ours[batch], "Dask", dask[batch]) for batch in (100, 1000)),
     ]

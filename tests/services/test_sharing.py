@@ -142,8 +142,8 @@ def test_a_stale_worker_never_gets_a_task(cluster, service, tmp_path):
 def test_a_model_edited_under_its_worker_is_offered_as_a_new_version(cluster, service, tmp_path):
     toy = Toy(tmp_path)
     original = toy.path.read_text()
-    toy.path.write_text(original.replace("[parameters]", "restart_after = 5\n[parameters]"))
-    study, before = write_study(tmp_path, {"toy": toy}), toy.path.read_text()
+    toy.path.write_text(original.replace("[parameters]", "restart_after = 8\n[parameters]"))
+    study, before = write_study(tmp_path, {"toy": toy}, NSGA2 | {"budget": 32}), toy.path.read_text()
     expected = local_front(study)
     toy.forget()
     toy.control(hold_after=30)
