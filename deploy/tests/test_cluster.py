@@ -15,12 +15,12 @@ from cogfront_models import BUNDLED
 # The lab jones serves the Lisp model over gRPC, from an image that is not the worker's.
 SERVE_TOWER = {
     "target": {"kind": "Deployment"},
-    "patch": "[{op: add, path: /spec/template/spec/initContainers/0/args, value: [serve, tower]}]",
+    "patch": "- {op: add, path: /spec/template/spec/initContainers/0/args, value: [serve, tower]}",
 }
 # For each study: a lab, its model on the service and locally, more for the study's file, and the bundled workers.
 STUDIES = {
-    "five-four": ("smith", "mine", "mine.py", "[search]\nbudget = 6000\n", "chrest"),
-    "tower": ("jones", "tower", "tower", 'runs = 20\nfree = ["egn", "rt", "dat"]\n[search]\nbudget = 2000\n', "tower"),
+    "five-four": ("smith", "mine", "mine.py", "[search]\nbudget = 15000\n", "chrest"),
+    "tower": ("jones", "tower", "tower", 'runs = 20\nfree = ["egn", "rt", "dat"]\n[search]\nbudget = 1200\n', "tower"),
 }
 
 
@@ -48,7 +48,7 @@ def desk(cluster, images, deploy):
 
 
 def test_every_model_is_offered_and_nothing_has_restarted(cluster, desk):
-    desk.await_workers([*(f"local/{model}" for model in BUNDLED), "smith/mine", "jones/tower"])
+    desk.await_workers([*BUNDLED, "smith/mine", "jones/tower"])
     pods = [pod for namespace in cluster.namespaces for pod in cluster.target.get(namespace, "pods")]
     assert {status["restartCount"] for pod in pods for status in pod["status"]["containerStatuses"]} == {0}
 
@@ -98,7 +98,7 @@ def test_a_disturbed_study_equals_the_local_one(cluster, desk, study):
     reached = 0
     for disturb in (replace_workers, replace_broker_and_optimizer, replace_aggregator):
         reached = until(lambda before=reached: (now := progress()) > before and now, "the study to move on")
-        print(f"{disturb.__name__} at {reached:,} evaluations")
+        print(f"{disturb.__name__} at {reached:,.0f} evaluations")
         disturb()
     desk.ask(*submit)
     scale(1)
@@ -133,7 +133,7 @@ def test_a_model_with_no_workers_shows_the_demand_that_keda_reads(cluster, desk)
         return sum(float(line.removeprefix(series)) for line in page.splitlines() if line.startswith(series))
 
     cluster.kubectl("scale", "deployment/model-context", "--replicas=0")
-    until(lambda: desk.lacks_workers("local/context"), "the worker to leave")
+    until(lambda: desk.lacks_workers("context"), "the worker to leave")
     assert not demand()
     submit = ["run", "five-four", "--out", "served/from-zero"]
     desk.ask(*submit, "--detach")
@@ -163,4 +163,4 @@ def test_a_revoked_lab_is_shut_out_and_the_others_carry_on(cluster, desk, deploy
 
     until(refused, "the broker to refuse the lab")
     until(lambda: desk.lacks_workers("jones/tower"), "the lab's offer to lapse")
-    desk.await_workers(["smith/mine", "local/tower"])
+    desk.await_workers(["smith/mine", "tower"])

@@ -39,11 +39,11 @@ def stack(target, images, deploy):
 
 
 def test_every_bundled_model_is_offered_at_the_published_port(stack, deploy):
-    stack.desk.await_workers([f"local/{model}" for model in BUNDLED])
+    stack.desk.await_workers(BUNDLED)
     url = "tls://" + stack.compose("port", "nats", "4222").strip()
     login = ["--credentials", deploy / "secrets/organiser.toml"]
     trust = ["--tls-ca", deploy / "secrets/ca.crt"]
-    assert "local/tower" in run("cogfront", "models", "--nats", url, *login, *trust).stdout
+    assert "tower" in run("cogfront", "models", "--nats", url, *login, *trust).stdout
     assert "refused the login" in run("cogfront", "models", "--nats", url, *trust, check=False).stderr
 
 

@@ -8,8 +8,6 @@ from deploy.tests.target import ROOT
 from testcontainers.core.container import DockerContainer
 from testcontainers.core.wait_strategies import HttpWaitStrategy
 
-from cogfront_models import BUNDLED
-
 
 def confined(image, **options):
     container = DockerContainer(image, read_only=True, cap_drop=["ALL"], security_opt=["no-new-privileges"], **options)
@@ -42,9 +40,9 @@ def test_every_package_is_at_its_locked_version(images):
     assert installed <= locked
 
 
-def test_every_bundled_model_passes_its_check_as_any_user_and_caches_its_code(images):
+def test_compiled_models_pass_their_checks_as_any_user_and_cache_their_code(images):
     with idle(images.tower, user="4321") as container:
-        for model in BUNDLED:
+        for model in ("perceptron", "tower"):
             output(container, "cogfront", "check", model)
         cached = output(container, "find", "/tmp/.cache", "-type", "f")
     assert ".fasl" in cached
