@@ -72,11 +72,12 @@ def test_a_run_fails_only_once_it_has_been_lost_three_times_alone(tmp_path, one_
 def test_a_model_that_always_fails_stops_early_and_can_be_mended(tmp_path):
     @model(measures=["y"])
     def broken(a: Unit):
-        raise ZeroDivisionError("oops")
+        raise ZeroDivisionError("oops\x1b[2J")
 
     study = study_of({"good": {}, "bad": {}}, budget=200)
     good, bad = run(tmp_path, study, {"good": curve, "bad": broken}).theories
     assert good.finished and "ZeroDivisionError: oops" in bad.stopped and bad.standing.evaluations < 40
+    assert "\x1b" not in bad.stopped
     mended = run(tmp_path, study, {"good": curve, "bad": curve})
     assert all(theory.finished and theory.standing.evaluations == 200 for theory in mended.theories)
 

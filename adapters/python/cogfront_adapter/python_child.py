@@ -39,6 +39,10 @@ class PythonChild:
         assert self._group.process.stdout
         self._log.follow(self._group.process.stdout)
 
+    @property
+    def has_ended(self) -> bool:
+        return self._group.process.poll() is not None
+
     def call(self, message: bytes) -> bytes:
         with contextlib.suppress(EOFError, OSError):
             self._connection.send_bytes(message)

@@ -28,6 +28,9 @@ class PythonSlot:
             self._child.close()
 
     def _call(self, method: str, source: Source, request: bytes) -> bytes:
+        if self._child and self._child.has_ended:  # while idle, so this request is not to blame
+            self._child.close()
+            self._child = None
         is_new = self._child is None
         self._child = self._child or PythonChild("cogfront_adapter.python_host", self._echo)
         try:

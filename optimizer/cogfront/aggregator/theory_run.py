@@ -12,6 +12,7 @@ from cogfront.record.theory_log import HistoryRow, TheoryLog
 from cogfront.search import state
 from cogfront.study.plan import experiments_for, make_plan
 from cogfront_adapter.errors import InputError
+from cogfront_adapter.names import printable
 from cogfront_adapter.perform import LONGEST_LOG
 from cogfront_proto.v1.worker_pb2 import Problem, Result
 
@@ -42,10 +43,10 @@ class TheoryRun:
     def stop(self, reason: str, *, bad_input: bool = False) -> None:
         if self.stopped:
             return
-        self.stopped, self.bad_input = reason, bad_input
+        self.stopped, self.bad_input = printable(reason, keep="\n\t"), bad_input  # it may quote a lab
         # A changed model says nothing against the recorded results, which stay as they are.
         if not (bad_input and len(self.standing.searched)):
-            self.log.set_stopped(reason)
+            self.log.set_stopped(self.stopped)
 
     def stop_for(self, result: Result, experiment: str) -> None:
         """Stop on a result that says that the model cannot start, or cannot take the experiment."""

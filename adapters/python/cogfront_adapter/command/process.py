@@ -21,6 +21,7 @@ from cogfront_adapter.shipped import shipped
 
 STARTING_SECONDS = 300
 _TICK_SECONDS = 0.25
+_LONGEST_TICK_SECONDS = 30
 _IDLE_TICKS = 4
 _MEGABYTE = 1 << 20
 
@@ -202,8 +203,10 @@ class CommandProcess:
         self._bytes, cpu_seconds = self._usage()
         self._idle_ticks = self._idle_ticks + 1 if cpu_seconds == self._cpu_seconds else 0
         self._cpu_seconds = cpu_seconds
-        # Listing descendants is slow on a machine with many processes.
-        self._next_tick = time.monotonic() + max(_TICK_SECONDS, 100 * (time.thread_time() - started))
+        # Listing descendants is slow on a machine with many processes. Each slot is a thread, and together they may
+        # spend about a hundredth of a core on it.
+        pause = 100 * (time.thread_time() - started) * threading.active_count()
+        self._next_tick = time.monotonic() + min(max(_TICK_SECONDS, pause), _LONGEST_TICK_SECONDS)
 
     def _is_asleep(self) -> bool:
         before = self._usage()[1]

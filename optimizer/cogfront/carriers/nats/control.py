@@ -12,7 +12,6 @@ from typing import BinaryIO
 from pydantic import ValidationError
 
 from cogfront.carriers.nats.errand import Errand
-from cogfront.carriers.nats.hosted import printable
 from cogfront.carriers.nats.labs import Labs
 from cogfront.carriers.nats.queue import Customer
 from cogfront.carriers.nats.steps import Steps
@@ -20,7 +19,7 @@ from cogfront.carriers.nats.store import COPY_PREFIX, Store
 from cogfront.record.record import FILE_NAME, Record
 from cogfront.study.study import Study
 from cogfront_adapter.errors import CogfrontError, InputError
-from cogfront_adapter.names import check_plain
+from cogfront_adapter.names import check_plain, printable
 from cogfront_adapter.service.subjects import ModelName
 from cogfront_proto.v1 import service_pb2 as pb
 

@@ -11,6 +11,7 @@ from cogfront.aggregator.status import TheoryStatus
 from cogfront.aggregator.theory_run import TheoryRun
 from cogfront.carriers.nats.queue import Order, Queue
 from cogfront_adapter.errors import CogfrontError
+from cogfront_adapter.names import printable
 from cogfront_adapter.service.subjects import ModelName
 from cogfront_adapter.service.telemetry import warn
 from cogfront_proto.experiments import experiment_of
@@ -140,8 +141,3 @@ def explain(error: Exception, handle: str) -> str:
         return str(error)
     warn("unexpected error", study=handle, traceback="".join(traceback.format_exception(error)))
     return f"the aggregator failed: {error!r}"
-
-
-def printable(text: str, keep: str = "") -> str:
-    """A lab's words end up on the organiser's terminal, where control characters would be obeyed."""
-    return "".join(c if c.isprintable() or c in keep else " " for c in text)

@@ -12,7 +12,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 
-from cogfront.report.drawing.shapes import OUTLINES, Lines, Shape, Text, printable
+from cogfront.report.drawing.shapes import OUTLINES, Lines, Shape, Text
+from cogfront_adapter.names import printable
 
 _ALIGNMENTS: dict[str, Literal["left", "center", "right"]] = {"start": "left", "middle": "center", "end": "right"}
 _PNG_DOTS_PER_POINT = 2

@@ -58,11 +58,6 @@ class Marks:
 Shape = Text | Lines | Marks
 
 
-def printable(text: str) -> str:
-    """One line, without the control characters that XML and TeX refuse."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
-
-
 def text_width(text: str, size: float = 11) -> float:
     """An estimate on the wide side, since the reader's fonts are unknown."""
     wide = sum(c.isupper() * 0.2 + (unicodedata.east_asian_width(c) in "WF") * 0.7 for c in text)

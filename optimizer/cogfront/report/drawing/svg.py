@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from html import escape
 
-from cogfront.report.drawing.shapes import OUTLINES, Lines, Marks, Shape, Text, printable
+from cogfront.report.drawing.shapes import OUTLINES, Lines, Marks, Shape, Text
+from cogfront_adapter.names import printable
 from cogfront_proto.arrays import Floats
 
 

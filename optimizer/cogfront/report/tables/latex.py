@@ -1,7 +1,7 @@
 """Tables as LaTeX, for the booktabs and longtable packages."""
 
-from cogfront.report.drawing.shapes import printable
 from cogfront.report.tables.table import Cell, Table, numeric_columns
+from cogfront_adapter.names import printable
 
 _LINE_CHARACTERS = 108  # that fit across 16 cm in small type
 _WIDEST_COLUMN = 30
