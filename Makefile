@@ -1,7 +1,7 @@
 # Everything is installed under this folder, apart from the programs that scripts/install-programs names.
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH):$(CURDIR)/.tools/bin:/usr/sbin
-INSTALL := uv pip install --quiet --python $(BIN)/python --constraint requirements.lock
+INSTALL := uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint requirements.lock
 TAG := 0.1.0
 
 .PHONY: demo test test-deploy images wheels lint check-contract check-install lock reproduction benchmarks

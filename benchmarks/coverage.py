@@ -1,8 +1,8 @@
 """How often a true score lies within two standard errors of the confirmed one, on simulated runs."""
 
 import numpy as np
-from benchmarks.markdown import print_table
 
+from benchmarks.markdown import print_table
 from cogfront.criteria.confirmation import Runs, confirm
 from cogfront.criteria.criterion import Criterion
 from cogfront.criteria.scorer import Scorer

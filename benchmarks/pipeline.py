@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 import psutil
-from benchmarks.markdown import print_table
 
+from benchmarks.markdown import print_table
 from cogfront_adapter.shipped import shipped
 
 COGFRONT = Path(sys.executable).with_name("cogfront")

@@ -15,10 +15,10 @@ import time
 from pathlib import Path
 
 import psutil
+
 from benchmarks import services_peers
 from benchmarks.markdown import print_table
 from benchmarks.services_job import make_study, write_context, write_sleeper
-
 from cogfront.carriers.local.carrier import Job, run_locally
 from cogfront.carriers.nats.client import Service
 from cogfront.carriers.nats.jobs import run_on_nats

@@ -8,8 +8,8 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
-from benchmarks.services_job import CRITERIA, EXPERIMENT, draw
 
+from benchmarks.services_job import CRITERIA, EXPERIMENT, draw
 from cogfront_models.context import context
 
 _HUMAN = np.array([criterion.value for criterion in CRITERIA])

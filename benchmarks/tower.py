@@ -1,8 +1,6 @@
-"""The Tower task: speed, `auto` against Tor & Ritter's algorithm, and the lucky genotype. The children are simulated."""
+"""The Tower task, on simulated children: speed, `auto` against Tor & Ritter's algorithm, and the lucky genotype."""
 
 import contextlib
-import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -10,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.markdown import print_table
+from benchmarks.pipeline import COGFRONT, cost
 from cogfront.carriers.local.carrier import Job, run_locally
 from cogfront.report.findings import TheoryFindings, load_findings
 from cogfront.study.file import load_study
@@ -49,14 +49,6 @@ def fit(search: Search, folder: Path) -> list[TheoryFindings]:
     return [load_findings(job.folder).theories[0] for job in jobs]
 
 
-def command_seconds(study: str, folder: Path) -> float:
-    started = time.perf_counter()
-    subprocess.run(
-        [Path(sys.executable).with_name("cogfront"), "run", study, "--out", folder], check=True, capture_output=True
-    )
-    return time.perf_counter() - started
-
-
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, contextlib.closing(Slots()) as slots:
         folder = Path(scratch)
@@ -65,21 +57,18 @@ def main() -> None:
             "`tor-ritter`, 2,310 runs: its best genotype, as it scored it": [(t, t.standing.searched) for t in genetic],
             f"`auto`, {3 * AUTO_BUDGET} runs with confirmation: `front.csv`": [(t, t.front) for t in auto],
         }
-        print(
-            "| Search | Reported t-sum | On fresh seeds | Seeds where it was reported too low |\n| --- | --- | --- | --- |"
-        )
+        rows = [["Search", "Reported t-sum", "On fresh seeds", "Seeds where it was reported too low"]]
         for label, fronts in picks.items():
             reported = np.array([front.scores[0, 0] for _, front in fronts])
             fresh, seconds = np.array([fresh_t_sum(slots, theory, front.genotypes[0]) for theory, front in fronts]).T
-            print(
-                f"| {label} | {np.median(reported):.1f} | {np.median(fresh):.1f} | {(reported < fresh).sum()} of {len(fresh)} |"
-            )
-        print("\n| Job | Measured | Target |\n| --- | --- | --- |")
-        print(f"| One tower, warm | {1000 * statistics.median(seconds):.2f} ms | 5 ms |")
-        print(
-            f"| `cogfront run tor-ritter` (77 × 10 × 3) | {command_seconds('tor-ritter', folder / 'a'):.1f} s | 30 s |"
-        )
-        print(f"| `cogfront run tower` | {command_seconds('tower', folder / 'b'):.1f} s | 60 s |")
+            too_low = f"{(reported < fresh).sum()} of {len(fresh)}"
+            rows.append([label, f"{np.median(reported):.1f}", f"{np.median(fresh):.1f}", too_low])
+        print_table(rows)
+        times = [["Job", "Measured", "Target"], ["One tower, warm", f"{1000 * np.median(seconds):.2f} ms", "5 ms"]]
+        for study, target in (("tor-ritter", "30 s"), ("tower", "60 s")):
+            spent = cost(COGFRONT, "run", study, "--out", folder / study).seconds
+            times.append([f"`cogfront run {study}`", f"{spent:.1f} s", target])
+        print_table(times)
 
 
 if __name__ == "__main__":

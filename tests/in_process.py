@@ -5,9 +5,9 @@ import random
 from typing import Annotated
 
 import numpy as np
+
 from benchmarks.search.inline import InlineSlot
 from benchmarks.search.problem import uniforms
-
 from cogfront.aggregator.aggregator import Aggregator
 from cogfront.criteria.criterion import Criterion
 from cogfront.record.record import Record

@@ -3,8 +3,8 @@
 from typing import Annotated
 
 import numpy as np
-from benchmarks.search.problem import Problem, five_four, simulated, uniforms
 
+from benchmarks.search.problem import Problem, five_four, simulated, uniforms
 from cogfront_adapter import Experiment, Predictions, Real, Simplex, model
 from cogfront_models.chrest import chrest
 from cogfront_models.prototype import prototype

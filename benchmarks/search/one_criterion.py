@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+
 from benchmarks.search.inline import run_inline
 from benchmarks.search.peers import Box
 from benchmarks.search.problem import five_four
-
 from cogfront_models.context import context
 from cogfront_proto.arrays import Floats
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from benchmarks.search.problem import Problem
 
+from benchmarks.search.problem import Problem
 from cogfront_proto.arrays import Floats
 
 POPULATION = 100

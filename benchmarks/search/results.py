@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
+
 from benchmarks.search.peers import EVOLUTIONARY, MODEL_BASED
 from benchmarks.search.trials import AUTO, LADDER, LONG_BUDGET, SHORT_BUDGET, Outcome, problems, weights
 

@@ -6,12 +6,12 @@ import warnings
 from typing import NamedTuple
 
 import numpy as np
+
 from benchmarks.search import peers
 from benchmarks.search.fresh_problems import fresh_problems
 from benchmarks.search.inline import run_inline
 from benchmarks.search.problem import Problem
 from benchmarks.search.tuning_problems import tuning_problems
-
 from cogfront_proto.arrays import Floats
 
 AUTO = "auto"

@@ -3,8 +3,8 @@
 from typing import Annotated
 
 import numpy as np
-from benchmarks.search.problem import Problem, five_four, simulated, uniforms
 
+from benchmarks.search.problem import Problem, five_four, simulated, uniforms
 from cogfront_adapter import Choice, Experiment, Integer, Predictions, Real, model
 from cogfront_models.context import context
 from cogfront_models.perceptron import perceptron

@@ -4,6 +4,7 @@ import json
 import shutil
 
 import yaml
+
 from deploy.tests.target import run
 
 NAMESPACE = "cogfront"

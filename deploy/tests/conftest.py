@@ -5,6 +5,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+
 from deploy.tests.target import ROOT, Target, run
 
 _TARGET = pytest.StashKey[Target]()

@@ -6,11 +6,11 @@ import tomllib
 
 import pytest
 import yaml
+
+from cogfront_models import BUNDLED
 from deploy.tests.cluster import NAMESPACE, Cluster, edit_kustomization, lab_namespace
 from deploy.tests.desk import Desk
 from deploy.tests.target import run, until
-
-from cogfront_models import BUNDLED
 
 # The lab jones serves the Lisp model over gRPC, from an image that is not the worker's.
 SERVE_TOWER = {

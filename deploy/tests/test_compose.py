@@ -6,10 +6,10 @@ import shlex
 from types import SimpleNamespace
 
 import pytest
-from deploy.tests.desk import Desk
-from deploy.tests.target import run
 
 from cogfront_models import BUNDLED
+from deploy.tests.desk import Desk
+from deploy.tests.target import run
 
 
 @pytest.fixture(scope="module")

@@ -4,9 +4,10 @@ import json
 from urllib.request import urlopen
 
 import pytest
-from deploy.tests.target import ROOT
 from testcontainers.core.container import DockerContainer
 from testcontainers.core.wait_strategies import HttpWaitStrategy
+
+from deploy.tests.target import ROOT
 
 
 def confined(image, **options):

@@ -3,9 +3,9 @@ from pathlib import Path
 import in_process
 import numpy as np
 import pytest
-from benchmarks.search.inline import InlineSlot
 from languages.conftest import command_line  # noqa: F401
 
+from benchmarks.search.inline import InlineSlot
 from cogfront.api import study as api
 from cogfront.compare.asking import TheoryModel
 from cogfront.compare.recovery.sampling import Assumed

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from benchmarks.coverage import coverage
 from in_process import criterion
 
+from benchmarks.coverage import coverage
 from cogfront.criteria.confirmation import Runs, confirm
 from cogfront.criteria.scorer import Scorer
 

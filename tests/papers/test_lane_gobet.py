@@ -1,6 +1,5 @@
-from scripts.reproduce_lane_gobet import PRINTED, each_criterion_alone
-
 from cogfront.study.file import load_study
+from scripts.reproduce_lane_gobet import PRINTED, each_criterion_alone
 
 
 def test_context_and_prototype_match_or_beat_every_cell_of_table_3a():

@@ -3,7 +3,6 @@ from typing import Annotated
 import numpy as np
 import pytest
 from scipy import stats
-from scripts.simulate_children import SETTINGS, write_children
 
 import cogfront
 from cogfront.carriers.local.carrier import Job, run_locally
@@ -14,6 +13,7 @@ from cogfront.study.file import load_study
 from cogfront.study.study import Search
 from cogfront_adapter import Failed, Real, model
 from cogfront_adapter.shipped import shipped
+from scripts.simulate_children import SETTINGS, write_children
 
 
 def run(study, folder):

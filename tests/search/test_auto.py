@@ -2,12 +2,12 @@ from typing import Annotated
 
 import numpy as np
 import pytest
+from in_process import Unit, X, criterion, curve, fit, noisy_batch, run, study_of
+
 from benchmarks.search import one_criterion
 from benchmarks.search.inline import run_inline
 from benchmarks.search.problem import five_four
 from benchmarks.search.tuning_problems import rhythms_problem
-from in_process import Unit, X, criterion, curve, fit, noisy_batch, run, study_of
-
 from cogfront.aggregator.standing import MOST_MEMBERS
 from cogfront.search.auto.gaussian_process import GaussianProcess, Tuning
 from cogfront.search.optimizer import Optimizer

@@ -1,6 +1,5 @@
 """Saves a tree of dataclasses as a `Checkpoint`: JSON and packed arrays, which any platform can read."""
 
-import dataclasses
 import json
 from collections.abc import Iterator
 from typing import Any
@@ -11,6 +10,7 @@ from cogfront_proto.arrays import pack, unpack
 from cogfront_proto.v1.search_pb2 import Checkpoint
 
 VERSION = 1
+_IS_DATACLASS = "__dataclass_fields__"
 
 
 def save(state: object) -> Checkpoint:
@@ -44,12 +44,11 @@ def settle(state: object) -> None:
 
 
 def _leaves(node: Any, path: str) -> Iterator[tuple[str, object, str]]:
-    for field in dataclasses.fields(node):
-        value = getattr(node, field.name)
-        if dataclasses.is_dataclass(value):
-            yield from _leaves(value, f"{path}{field.name}.")
-        elif isinstance(value, list) and value and dataclasses.is_dataclass(value[0]):
+    for name, value in vars(node).items():
+        if hasattr(value, _IS_DATACLASS):
+            yield from _leaves(value, f"{path}{name}.")
+        elif isinstance(value, list) and value and hasattr(value[0], _IS_DATACLASS):
             for index, item in enumerate(value):
-                yield from _leaves(item, f"{path}{field.name}.{index}.")
+                yield from _leaves(item, f"{path}{name}.{index}.")
         else:
-            yield path + field.name, node, field.name
+            yield path + name, node, name
