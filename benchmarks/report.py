@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from markdown import print_table
+from benchmarks.markdown import print_table
 
 from cogfront.report.findings import load_findings
 from cogfront.study.file import load_study
