@@ -8,7 +8,6 @@ import time
 from pathlib import Path
 
 from benchmarks.markdown import print_table
-
 from cogfront.report.findings import load_findings
 from cogfront.study.file import load_study
 from cogfront.study.study import Search
