@@ -21,7 +21,7 @@ from cogfront_adapter.slot import Slots
 from cogfront_adapter.summary import summarise
 from cogfront_proto.arrays import Floats
 
-SEEDS = range(1, 3 if "--quick" in sys.argv else 11)
+SEEDS = range(1, 3 if "--quick" in sys.argv else 31)
 FRESH_RUNS = 1500
 AUTO_BUDGET = 76  # evaluations of 3 runs: 228
 STUDY = load_study("tor-ritter")
@@ -57,11 +57,11 @@ def main() -> None:
             "`tor-ritter`, 2,310 runs: its best genotype, as it scored it": [(t, t.standing.searched) for t in genetic],
             f"`auto`, {3 * AUTO_BUDGET} runs with confirmation: `front.csv`": [(t, t.front) for t in auto],
         }
-        rows = [["Search", "Reported t-sum", "On fresh seeds", "Seeds where it was reported too low"]]
+        rows = [["Search", "Reported t-sum", "On fresh seeds", "Too low by, on average"]]
         for label, fronts in picks.items():
             reported = np.array([front.scores[0, 0] for _, front in fronts])
             fresh, seconds = np.array([fresh_t_sum(slots, theory, front.genotypes[0]) for theory, front in fronts]).T
-            too_low = f"{(reported < fresh).sum()} of {len(fresh)}"
+            too_low = f"{np.mean(fresh - reported):.1f} ± {np.std(fresh - reported, ddof=1) / len(fresh) ** 0.5:.1f}"
             rows.append([label, f"{np.median(reported):.1f}", f"{np.median(fresh):.1f}", too_low])
         print_table(rows)
         times = [["Job", "Measured", "Target"], ["One tower, warm", f"{1000 * np.median(seconds):.2f} ms", "5 ms"]]
