@@ -114,3 +114,18 @@ def test_the_commands_in_the_docs(tmp_path, language, title):
     assert "They match the record." in ran.stdout
     with (tmp_path / "results/front.csv").open() as file:
         assert float(next(csv.DictReader(file))["param.rate"]) == pytest.approx(0.2, abs=0.005)
+
+
+def test_editing_a_module_that_a_python_model_imports_is_a_new_version(tmp_path, command_line):
+    (tmp_path / "rule.py").write_text("POWER = 1")
+    (tmp_path / "mine.py").write_text(
+        "from typing import Annotated\nfrom cogfront_adapter import Real, model\nfrom rule import POWER\n"
+        '@model(measures=["y"])\ndef mine(experiment, a: Annotated[float, Real(0, 1)]):\n'
+        '    return {"y": [a * x**POWER for x in experiment.design["x"]]}\n'
+    )
+    arguments = write_study(tmp_path)
+    (tmp_path / "study.toml").write_text(STUDY.replace("model.toml", "mine.py"))
+    assert [command_line(*arguments)[0] for _ in range(2)] == [0, 0]
+    (tmp_path / "rule.py").write_text("POWER = 2")
+    status, output = command_line(*arguments)
+    assert status == 2 and "Put the old model back" in output

@@ -2,6 +2,7 @@
 
 import resource
 import signal
+import subprocess
 import sys
 
 import pytest
@@ -39,6 +40,13 @@ def test_up_gives_that_front_through_grpc(mixed, tmp_path):
     study, _, expected = mixed
     cogfront("up", study, "--out", tmp_path, "--workers=1", env={"COGFRONT_LAB": "elsewhere"})
     assert written_front(tmp_path) == expected
+
+
+def test_up_fits_each_participant_as_run_does(tmp_path):
+    for command in ("run", "up"):
+        arguments = [sys.executable, "-m", "cogfront", command, "q-learning", "--out", tmp_path / command]
+        subprocess.run(arguments, check=True, capture_output=True)
+    assert (tmp_path / "up" / "front.csv").read_bytes() == (tmp_path / "run" / "front.csv").read_bytes()
 
 
 def test_ctrl_c_a_kill_and_a_full_disk_lose_nothing_recorded(carrier, tmp_path):

@@ -1,6 +1,8 @@
 """The child process of a `PythonSlot`."""
 
+import dataclasses
 import functools
+import hashlib
 import importlib.util
 import json
 import os
@@ -69,7 +71,19 @@ def _load(kind: str, location: str) -> Model:
     models = [model for model in found if model.function.__module__ == module.__name__] or list(found)
     if len(models) != 1:
         raise Refused(f"{location} must hold exactly one function decorated with @model(...), but has {len(models)}")
+    if kind == "python" and not models[0].own_version:
+        return dataclasses.replace(models[0], version=_digest_with_neighbours(Path(location)))
     return models[0]
+
+
+def _digest_with_neighbours(path: Path) -> str:
+    """Of the file and the modules that it imported from its folder, since editing any of them changes the model."""
+    files = {path}
+    for name, module in list(sys.modules.items()):
+        file = Path(getattr(module, "__dict__", {}).get("__file__") or "/")
+        if file.is_relative_to(path.parent / name.partition(".")[0]) or file == path.parent / f"{name}.py":
+            files.add(file)
+    return hashlib.sha256(b"\0".join(file.read_bytes() for file in sorted(files))).hexdigest()[:12]
 
 
 def _run_file(path: Path) -> ModuleType:

@@ -74,7 +74,7 @@ def model(
     Args:
         measures: What the model predicts.
         name: The function's name by default.
-        version: A digest of the function's file by default.
+        version: By default, a digest of the model's file and of the modules that it imports from its folder.
         stochastic: By default, whether the function takes `rng` or `seed`.
         batch: Makes the function vectorised. It gets up to this many runs at once: each parameter, `seed` and `run` is
             an array with a row for each run, and so is each prediction.

@@ -3,14 +3,12 @@
 import contextlib
 import sys
 import time
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from cogfront.cli.run import OutOption, SeedOption, StudyArgument, finish, results_folder, showing_progress
 from cogfront.cli.services import slots_or_cores
-from cogfront_adapter.errors import InputError
 
 STORE = "store"
 
@@ -26,29 +24,33 @@ def up(
     keep: Annotated[bool, typer.Option("--keep", help="Leave the services running until Ctrl-C.")] = False,
 ) -> None:
     """Run a study through a broker and separate services, all started here."""
+    from cogfront.api.study import Study
     from cogfront.carriers.local.carrier import Job
     from cogfront.carriers.nats.jobs import Follower
     from cogfront.carriers.nats.stack import Stack
-    from cogfront.study.file import load_study
-    from cogfront.study.sources import find_source
+    from cogfront.cli.digests import show
+    from cogfront.study.sources import sources_of
 
-    loaded = load_study(study, seed=seed)
-    folder = results_folder(loaded, out)
-    for name, theory in loaded.theories.items():
-        try:
-            find_source(theory.model, Path.cwd())
-        except InputError as error:
-            raise InputError(f"{loaded.origin}: theories.{name}.model: {error}") from None
-    models = dict.fromkeys(theory.model for theory in loaded.theories.values())
+    loaded = Study.load(study, seed=seed)
+    folder, first = results_folder(loaded, out), next(iter(loaded.fits.values()))
+    services = sources_of(first), (folder / STORE).absolute(), slots_or_cores(workers)
+    advice = f"The same command resumes from {folder}."
     with Stack() as stack:
-        with showing_progress(f"The same command resumes from {folder}.", before_each=stack.check) as watcher:
-            stack.start_broker(port)
-            with contextlib.closing(Follower(stack.broker, watcher)) as follower:
-                submission = follower.prepare(Job(loaded, folder))  # bad input is refused before the rest is started
-                stack.start_services(models, (folder / STORE).absolute(), slots_or_cores(workers))
+        stack.start_broker(port)
+        if loaded.participants:
+            stack.start_services(*services)
+            login = stack.broker.credentials
+            show(lambda: loaded.run(folder, nats=str(stack.broker), credentials=login, progress=True))
+        else:
+            with (
+                showing_progress(advice, before_each=stack.check) as watcher,
+                contextlib.closing(Follower(stack.broker, watcher)) as follower,
+            ):
+                submission = follower.prepare(Job(first, folder))  # bad input is refused before the rest is started
+                stack.start_services(*services)
                 follower.submit(submission)
                 follower.follow()
-        finish(folder)
+            finish(folder)
         if keep:
             print(
                 f"The services stay up until Ctrl-C, at --nats {stack.broker}.\n"

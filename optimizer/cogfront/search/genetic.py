@@ -12,6 +12,7 @@ from deap import base
 from cogfront.criteria.dominance import front_rows, span
 from cogfront.search.method import Candidates, Problem, Scored
 from cogfront.search.progress import recent_gain
+from cogfront.search.state import empty
 from cogfront_proto.arrays import Floats
 
 _MOST_KEPT = 200
@@ -29,10 +30,6 @@ class Individual(list[Any]):
 
 class _Fitness(base.Fitness):  # type: ignore[misc]
     weights = (1.0,) * 256
-
-
-def empty() -> Floats:
-    return np.zeros((0, 0))
 
 
 @dataclass

@@ -11,8 +11,9 @@ import numpy as np
 from deap import tools
 
 from cogfront.criteria.dominance import nondominated
-from cogfront.search.genetic import Generations, Genetic, Individual, empty, summed
+from cogfront.search.genetic import Generations, Genetic, Individual, summed
 from cogfront.search.method import Candidates, Problem, Scored
+from cogfront.search.state import empty
 from cogfront_proto.arrays import Floats
 
 TOP_FRACTION = 0.1

@@ -8,8 +8,9 @@ import moocore
 import numpy as np
 from deap import tools
 
-from cogfront.search.genetic import Generations, Genetic, Individual, empty
+from cogfront.search.genetic import Generations, Genetic, Individual
 from cogfront.search.method import Candidates, Problem, Scored
+from cogfront.search.state import empty
 from cogfront_proto.arrays import Floats
 
 CROSSOVER_RATE = 0.9

@@ -6,11 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from cogfront_proto.arrays import pack, unpack
+from cogfront_proto.arrays import Floats, pack, unpack
 from cogfront_proto.v1.search_pb2 import Checkpoint
 
 VERSION = 1
 _IS_DATACLASS = "__dataclass_fields__"
+
+
+def empty() -> Floats:
+    """An array of a state that has yet to be filled."""
+    return np.zeros((0, 0))
 
 
 def save(state: object) -> Checkpoint:

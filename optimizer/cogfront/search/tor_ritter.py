@@ -8,8 +8,9 @@ import numpy as np
 from deap import tools
 
 from cogfront.search.bit_strings import BitCode
-from cogfront.search.genetic import Generations, Genetic, Individual, empty, summed
+from cogfront.search.genetic import Generations, Genetic, Individual, summed
 from cogfront.search.method import Candidates, Problem, Scored
+from cogfront.search.state import empty
 from cogfront_adapter.errors import InputError
 from cogfront_proto.arrays import Flags, Floats
 

@@ -5,10 +5,12 @@ import re
 from pathlib import Path
 
 import cogfront_models
+from cogfront.study.study import Study
 from cogfront_adapter.errors import InputError, suggest
 from cogfront_adapter.held_functions import FUNCTION_PREFIX, held_function
 from cogfront_adapter.names import is_plain
 from cogfront_adapter.slot import Source
+from cogfront_adapter.toml_file import located
 
 _ADDRESS = re.compile(r"grpcs?://(\[[0-9A-Fa-f:]+\]|[\w.-]+):\d{1,5}")
 
@@ -16,6 +18,15 @@ _ADDRESS = re.compile(r"grpcs?://(\[[0-9A-Fa-f:]+\]|[\w.-]+):\d{1,5}")
 def is_worker_name(reference: str) -> bool:
     """Whether this is `model` or `lab/model`, which names a queue and nothing on any machine."""
     return reference.count("/") <= 1 and all(map(is_plain, reference.split("/")))
+
+
+def sources_of(study: Study) -> dict[str, Source]:
+    """By the name that the study's theories use for each."""
+    sources = {}
+    for name, theory in study.theories.items():
+        with located(f"{study.origin}: theories.{name}.model"):
+            sources[theory.model] = find_source(theory.model, Path.cwd())
+    return sources
 
 
 def find_source(reference: str, folder: Path) -> Source:

@@ -16,7 +16,7 @@ from cogfront.aggregator.aggregator import Aggregator
 from cogfront.aggregator.status import TheoryStatus
 from cogfront.carriers.local.lanes import OptimizerLane, Sequel, WorkerLane
 from cogfront.record.record import Record
-from cogfront.study.sources import find_source
+from cogfront.study.sources import sources_of
 from cogfront.study.study import Study
 from cogfront_adapter.errors import InputError, Unreachable
 from cogfront_adapter.perform import perform
@@ -87,11 +87,7 @@ class LocalCarrier:
             aggregator.record.close()
 
     def _open(self, job: Job) -> None:
-        for name, theory in job.study.theories.items():
-            try:
-                self._sources[theory.model] = find_source(theory.model, Path.cwd())
-            except InputError as error:
-                raise InputError(f"{job.study.origin}: theories.{name}.model: {error}") from None
+        self._sources |= sources_of(job.study)
         searches = 1 if job.study.search.steps_theories_together else len(job.study.theories)
         while len(self._optimizers) < min(self._workers, usable_cores(), searches + len(self._running)):
             self._optimizers.append(OptimizerLane(self._sequels))

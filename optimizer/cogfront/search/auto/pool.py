@@ -5,28 +5,25 @@ from dataclasses import dataclass, field, fields
 import numpy as np
 
 from cogfront.criteria.dominance import farthest_first
+from cogfront.search.state import empty
 from cogfront_proto.arrays import Flags, Floats, Integers
 
 _NICHE_RADIUS = 0.07  # for each coordinate
-
-
-def _none() -> Floats:
-    return np.zeros((0, 0))
 
 
 @dataclass
 class Pool:
     """Every array has a row for each point."""
 
-    points: Floats = field(default_factory=_none)
-    mean: Floats = field(default_factory=_none)
-    count: Floats = field(default_factory=_none)  # no columns for a deterministic model, nor has `spread`
-    spread: Floats = field(default_factory=_none)
-    completed: Floats = field(default_factory=_none)
-    remainder: Floats = field(default_factory=_none)
-    runs: Floats = field(default_factory=_none)
-    scores: Floats = field(default_factory=_none)  # the best estimates, or NaN
-    born: Floats = field(default_factory=_none)  # how many evaluations had been scored before it
+    points: Floats = field(default_factory=empty)
+    mean: Floats = field(default_factory=empty)
+    count: Floats = field(default_factory=empty)  # no columns for a deterministic model, nor has `spread`
+    spread: Floats = field(default_factory=empty)
+    completed: Floats = field(default_factory=empty)
+    remainder: Floats = field(default_factory=empty)
+    runs: Floats = field(default_factory=empty)
+    scores: Floats = field(default_factory=empty)  # the best estimates, or NaN
+    born: Floats = field(default_factory=empty)  # how many evaluations had been scored before it
 
     def __len__(self) -> int:
         return len(self.points)
