@@ -56,6 +56,12 @@ def test_a_small_space_is_enumerated_once_whatever_the_budget(tmp_path):
     assert theory.front.genotypes.tolist() == [[0.3, 0.5]]
 
 
+def test_a_small_noisy_space_that_was_run_thoroughly_has_converged(tmp_path):
+    two = {"parameters": {"a": {"choices": [0.3, 0.6]}, "b": 0.5}}
+    theory = fit(tmp_path, noisy_batch, [criterion("sse", 0.3 + 0.5 * X**2)], two, budget=40)
+    assert theory.converged and theory.front.genotypes.tolist() == [[0.3, 0.5]]
+
+
 def test_the_search_learns_to_avoid_a_failing_region_and_reaches_its_edge(tmp_path):
     @model(measures=["y"])
     def fragile(a: Unit, b: Unit):

@@ -24,6 +24,7 @@ _CONVERGED_GAIN_WITH_NOISE = 0.03
 _LARGEST_REMEMBERED_SPACE = 20_000
 _ALWAYS_ENUMERATED = 100
 _LEAST_FOR_A_SURROGATE = 3
+_THOROUGH_EVALUATIONS = 10  # for each genotype of a small stochastic space, after which none is left to find
 
 
 @dataclass
@@ -63,7 +64,7 @@ class Auto:
 
     def propose(self, rng: np.random.Generator, allowance: Sequence[int], may_stop: bool) -> list[Candidates]:
         now, left = self._now, allowance[0]
-        if may_stop and self.converged():
+        if may_stop and self._has_settled():
             return []
         size, evaluations, with_surrogate = self._schedule.next_round(now.asked, now.asked_at_last_fit)
         evaluations = max(1, min(evaluations, left // size))
@@ -121,6 +122,10 @@ class Auto:
         return self._space.genotypes(pool.points[list(dict.fromkeys(leaders.tolist()))[:count]])
 
     def converged(self) -> bool:
+        tried_all = len(self._now.asked_points) >= self._space.size and self._small
+        return (tried_all and self._now.scored >= _THOROUGH_EVALUATIONS * self._space.size) or self._has_settled()
+
+    def _has_settled(self) -> bool:
         now, stochastic = self._now, self._plan.stochastic
         if self._small and len(now.asked_points) >= self._space.size and not (stochastic and self._space.coordinates):
             return not len(now.open_operators)
