@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from cogfront.criteria.dominance import front_rows, nondominated
+from cogfront.criteria.dominance import best_compromise, front_rows, nondominated
 
 
 def by_definition(scores):
@@ -35,3 +35,9 @@ def test_a_thinned_front_keeps_each_optimum_and_the_best_sum_and_stays_spread():
 
 def test_genotypes_that_score_alike_appear_once():
     assert front_rows(np.array([[1.0, 2], [1, 2], [2, 1]]), 400).tolist() == [0, 2]
+
+
+def test_the_compromise_depends_neither_on_units_nor_on_where_the_front_is_crowded():
+    front = np.array([[1.0, 40], [2, 20], [4, 10]])
+    crowd = np.linspace([1.01, 39.9], [1.1, 39], 50)
+    assert {best_compromise(scores) for scores in (front, front * [1000, 1], np.vstack([front, crowd]))} == {1}

@@ -36,7 +36,12 @@ def front_rows(scores: Floats, most: int) -> Integers:
 def span(scores: Floats, count: int) -> Integers:
     """Pick rows that span a front, the most telling first: the best sum, each criterion's best, then trade-offs."""
     scores = scores[:, np.isfinite(scores).all(axis=0)]
-    scaled = _scaled(scores)
+    best = scores.min(axis=0)
+    excess = scores - best
+    # The median ignores members that are best on one criterion and hopeless on another. The share of the best score
+    # keeps a criterion on which all members agree from being magnified.
+    scale = np.median(excess, axis=0) + 1e-3 * excess.max(axis=0) + 0.02 * np.abs(best)
+    scaled = excess / np.where(scale > 0, scale, 1)
     winners = [scores.sum(axis=1).argmin(), *scaled.argmin(axis=0)]
     winners += list((weightings(scores.shape[1], count) @ scaled.T).argmin(axis=1))
     first = np.array(list(dict.fromkeys(winners))[:count])
@@ -44,18 +49,14 @@ def span(scores: Floats, count: int) -> Integers:
 
 
 def best_compromise(scores: Floats) -> int:
-    """The row of a front that is best with equal weights on the criteria, whatever their units."""
-    return int(_scaled(scores[:, np.isfinite(scores).all(axis=0)]).sum(axis=1).argmin())
+    """The row of a front with the lowest sum of scores, each in units of its criterion's best.
 
-
-def _scaled(scores: Floats) -> Floats:
+    Those units do not depend on where the search happened to sample, so other seeds pick much the same genotype.
+    """
+    scores = scores[:, np.isfinite(scores).all(axis=0)]
     best = scores.min(axis=0)
-    excess = scores - best
-    # The median ignores members that are best on one criterion and hopeless on another. The share of the best score
-    # keeps a criterion on which all members agree from being magnified.
-    scale = np.median(excess, axis=0) + 1e-3 * excess.max(axis=0) + 0.02 * np.abs(best)
-    scaled: Floats = excess / np.where(scale > 0, scale, 1)
-    return scaled
+    units = np.maximum(np.abs(best), 0.1 * np.median(scores - best, axis=0))  # a perfect fit leaves no unit
+    return int(((scores - best) / np.where(units > 0, units, 1)).sum(axis=1).argmin())
 
 
 def farthest_first(points: Floats, chosen: Integers, count: int) -> Integers:
