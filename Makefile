@@ -10,7 +10,7 @@ demo: .venv/installed
 	$(BIN)/cogfront run five-four --out results/five-four
 
 test: .venv/installed-dev
-	scripts/install-programs nats-server sbcl
+	scripts/install-programs nats-server sbcl pgrep
 	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 # Uses only the engine and cluster that the DEPLOY_ variables name: see docs/deployment.md.
