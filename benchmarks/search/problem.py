@@ -45,8 +45,8 @@ class Problem:
     @cached_property
     def _cells(self) -> tuple[list[str], Integers]:
         measures = sorted({cell.measure for cell in self._scorer.cells})
-        rows = next(iter(self.base.experiments.values())).rows
-        return measures, np.array([measures.index(cell.measure) * rows + cell.row for cell in self._scorer.cells])
+        ((name, design),) = self.base.experiments.items()
+        return measures, self._scorer.answer_cells(name, measures, design.rows)
 
     def scores(self, genotypes: Floats, seeds: Integers) -> Floats:
         """NaN where a genotype has no score."""

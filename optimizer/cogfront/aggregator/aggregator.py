@@ -69,11 +69,6 @@ class Aggregator:
                 step.study = self.id
                 yield step
 
-    def resend_steps(self) -> None:
-        """For a carrier that may have lost steps or their proposals."""
-        for search in self._searches.values():
-            search.resend()
-
     def on_proposal(self, proposal: Proposal) -> bool:
         """Returns False for one that was not awaited."""
         search = self._searches.get(proposal.search)

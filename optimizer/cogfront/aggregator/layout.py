@@ -41,7 +41,7 @@ class Layout:
         for experiment in self.scorer.experiments:
             own = [(index, cell) for index, cell in enumerate(self.scorer.cells) if cell.experiment == experiment]
             measures, rows = sorted({cell.measure for _, cell in own}), study.experiments[experiment].rows
-            kept = np.array([measures.index(cell.measure) * rows + cell.row for _, cell in own])
+            kept = self.scorer.answer_cells(experiment, measures, rows)
             scored = np.zeros((len(measures), rows), bool)
             scored.flat[kept] = can_fail[[index for index, _ in own]]
             self.asked.append(Asked(experiment, measures, scored, kept))

@@ -4,12 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from rich import box
-from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from cogfront.api.outcomes import Result, Stopped, Summary
-from cogfront.cli.summary import print_summary
+from cogfront.cli.summary import plain_console, print_summary
 from cogfront.compare.digest import Digest
 from cogfront.report.tables.table import numeric_columns
 from cogfront_adapter.errors import CogfrontError
@@ -29,7 +28,7 @@ def show(obtain: Callable[[], Summary], export: Path | None = None) -> None:
     if export:
         print(f"Exported {len(summary.export(export))} files to {export}")
     if isinstance(summary, Result):
-        print_summary(summary.findings, summary.folder)
+        print_summary(summary.findings, summary.verdict, summary.folder)
     else:
         print_digest(summary.digest, summary.folder)
     if stopped:
@@ -37,9 +36,7 @@ def show(obtain: Callable[[], Summary], export: Path | None = None) -> None:
 
 
 def print_digest(digest: Digest, written: Path | None, the_rest: str = "its CSV file has them all") -> None:
-    console = Console(markup=False, highlight=False, emoji=False)
-    if not console.is_terminal:
-        console.width = 200
+    console = plain_console()
     for notice in digest.notices:
         console.print(notice, soft_wrap=True)
     for table in (digest.tables[name] for name in digest.printed if name in digest.tables):

@@ -38,7 +38,7 @@ def report(
         members.append(results.member(theory, int(number)))
     if export:  # first, because it works even if the study's own folder cannot be written to
         typer.echo(f"Exported {len(write_exports(results, export, members))} files to {export}")
-    print_summary(write_files(results, members).findings, folder)
+    print_summary(write_files(results, members).findings, results.verdict, folder)
     typer.echo(f"The report is {folder / PAGE}")
 
 

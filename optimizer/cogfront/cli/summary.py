@@ -9,16 +9,21 @@ from rich.text import Text
 
 from cogfront.report import wording
 from cogfront.report.findings import Findings
-from cogfront.report.verdict import judge
+from cogfront.report.verdict import Verdict
 
 _THEORIES_IN_A_TABLE = 4
 
 
-def print_summary(findings: Findings, folder: Path) -> None:
-    verdict = judge(findings)
+def plain_console() -> Console:
+    """Users' text stays text, and a log is wide enough for a table."""
     console = Console(markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
         console.width = 200
+    return console
+
+
+def print_summary(findings: Findings, verdict: Verdict, folder: Path) -> None:
+    console = plain_console()
     if findings.study.note:
         console.print(findings.study.note)
     for start in range(0, len(findings.scored), _THEORIES_IN_A_TABLE):

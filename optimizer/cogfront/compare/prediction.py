@@ -84,8 +84,7 @@ def predict(runner: Runner, study: Study, request: Request) -> Digest:
     scorer, answers = plan.scorer(study.criteria, study.search.penalty), {}
     for name, space in spaces.items():
         scored = np.zeros((len(plan.measures), study.experiments[name].rows), bool)
-        for cell in (cell for cell in scorer.cells if cell.experiment == name and not request.simulate):
-            scored[plan.measures.index(cell.measure), cell.row] = True
+        scored.flat[scorer.answer_cells(name, plan.measures, scored.shape[1])] = not request.simulate
         seed = stable_number(study.seed, "predict")
         seeds = run_seeds(seed, plan.theory, name, confirm=False, indices=np.arange(runs)[None])
         genotype = space.genotypes(np.zeros((1, 0)))
@@ -172,8 +171,7 @@ def _scores(model: TheoryModel, answers: Mapping[str, Answered]) -> Table:
     study, plan = model.study, model.plan
     scorer, runs = plan.scorer(study.criteria, study.search.penalty), []
     for name in scorer.experiments:
-        rows = study.experiments[name].rows
-        kept = [plan.measures.index(cell.measure) * rows + cell.row for cell in scorer.cells if cell.experiment == name]
+        kept = scorer.answer_cells(name, plan.measures, study.experiments[name].rows)
         runs.append(Runs(answers[name].values[0][:, kept], answers[name].completed[0]))
     scores, errors, _ = confirm(scorer, runs, plan.runs, stable_number(study.seed, "predict"))
     table: list[Row] = [

@@ -88,8 +88,8 @@ def _clean_sets(
         indices = np.arange(tries * plan.runs, (tries + count) * plan.runs).reshape(count, plan.runs)
         parts, completed = [], np.ones(count, bool)
         for name, space in spaces.items():
-            cells, rows = [cell for cell in scorer.cells if cell.experiment == name], study.experiments[name].rows
-            kept = [plan.measures.index(cell.measure) * rows + cell.row for cell in cells]
+            rows = study.experiments[name].rows
+            kept = scorer.answer_cells(name, plan.measures, rows)
             scored = np.isin(np.arange(len(plan.measures) * rows), kept).reshape(-1, rows)
             seeds = run_seeds(stable_number(study.seed, "validate"), plan.theory, name, confirm=False, indices=indices)
             genotypes = space.genotypes(np.zeros((count, 0)))

@@ -66,6 +66,11 @@ class Scorer:
                 scores[:, term.column] = np.where(np.isfinite(score), score, np.nan)
         return scores
 
+    def answer_cells(self, experiment: str, measures: Sequence[str], rows: int) -> Integers:
+        """Where our cells of an experiment lie in a model's answer, which runs over `measures` x `rows`."""
+        own = (cell for cell in self.cells if cell.experiment == experiment)
+        return np.array([measures.index(cell.measure) * rows + cell.row for cell in own], np.int64)
+
     def sketch(self) -> list[Integers]:
         """For each term, which of its cells a surrogate models: all, or a fixed sample if the study is large."""
         share = max(_SKETCH_CELLS // len(self.terms), _LEAST_SKETCH_CELLS, 4 * self._free_parameters)
